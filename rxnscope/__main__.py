@@ -1,0 +1,4 @@
+from rxnscope.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The Streamlit app. Pages read inputs, call the engine and draw; no chemistry lives here."""

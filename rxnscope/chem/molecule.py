@@ -1,0 +1,152 @@
+"""One connected molecule, parsed once, with its atoms in an order that ignores its spelling."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from rdkit import Chem
+
+from rxnscope.chem import arrays
+from rxnscope.errors import ReactionError
+
+_MAY_BE_SALT = re.compile(r"[+-]\d?\]|\[(?:Li|Na|K|Rb|Cs)\]")
+_NEEDS_FULL_PARSE = re.compile(r"[@/\\]|\[\d|\[H[]+-]")
+_SMILES_CHARACTERS = re.compile(r"[A-Za-z0-9@+\-\[\]()=#$:/\\%*<>]+")
+# Charges that a neighbour balances (nitro, N-oxide, azide, ylide) are not a salt's.
+_PROTONATED = Chem.MolFromSmarts("[#7,#8,#15,#16;+1;!H0;!$(*~[-1])]")
+_DEPROTONATED = Chem.MolFromSmarts("[#6,#7,#8,#9,#16,#17,#34,#35,#53;-1;!$(*~[+1,+2,+3])]")
+_ALKALI_SALT = Chem.MolFromSmarts("[Li,Na,K,Rb,Cs;D1;+0]-[#7,#8,#16;+0]")
+_KEEP_HYDROGENS = Chem.SmilesParserParams()
+_KEEP_HYDROGENS.removeHs = False
+
+
+@dataclass(frozen=True, eq=False)
+class Molecule:
+    """`smiles` keeps the charges as given; `parent` and `graph` are the neutral acid or base."""
+
+    smiles: str
+    parent: str
+    graph: arrays.Graph
+    binary: bytes
+    rdkit_index: np.ndarray  # for each row of `graph`, the atom in `rdkit()`
+    written_index: np.ndarray  # for each row of `graph`, the atom's place in the parsed text
+
+    def __len__(self) -> int:
+        return len(self.graph.atoms)
+
+    def rdkit(self) -> Chem.Mol:
+        """A fresh RDKit molecule, with the charges as given."""
+        return Chem.Mol(self.binary)
+
+    @cached_property
+    def environments(self) -> np.ndarray:
+        return arrays.environments(*self.graph)
+
+    @cached_property
+    def is_organic(self) -> bool:
+        return bool((self.graph.atoms[:, arrays.ELEMENT] == 6).any())
+
+
+# Solvents and reagents recur in almost every row of a file.
+@lru_cache(maxsize=8192)
+def read_molecule(text: str) -> Molecule:
+    """Parses one connected SMILES that has no map numbers; the error gives the cause alone."""
+    if not _SMILES_CHARACTERS.fullmatch(text):
+        raise ReactionError("it holds characters that SMILES does not use")
+    plain = not _NEEDS_FULL_PARSE.search(text)
+    written = None
+    if plain:  # skips stereo perception and hydrogen removal, a third of the parse
+        mol = Chem.MolFromSmiles(text, sanitize=False)
+        if mol is not None and Chem.SanitizeMol(mol, catchErrors=True):
+            mol = None
+    else:
+        mol = Chem.MolFromSmiles(text)
+        if mol is not None and "[H" in text:
+            written = _places_without_hydrogens(text)
+    if mol is None:
+        raise ReactionError(_why_unreadable(text))
+    if "#" in text and re.search(r"\[\d*#", text):
+        raise ReactionError("it is a SMARTS pattern, not a structure")
+
+    smiles = parent = Chem.MolToSmiles(mol, isomericSmiles=not plain)
+    binary = neutral_binary = mol.ToBinary(0)
+    neutral, kept = _neutralise(mol) if _MAY_BE_SALT.search(text) else (mol, None)
+    if neutral is not mol:
+        parent, neutral_binary = Chem.MolToSmiles(neutral), neutral.ToBinary(0)
+    order = output_order(neutral)
+    index = order if kept is None else kept[order]
+    graph = arrays.graph_of(neutral_binary, order)
+    return Molecule(
+        smiles, parent, graph, binary, index, index if written is None else written[index]
+    )
+
+
+def output_order(mol: Chem.Mol) -> np.ndarray:
+    """The atoms of `mol` in the order in which its last SMILES wrote them."""
+    return np.fromstring(mol.GetProp("_smilesAtomOutputOrder").strip("[,]"), np.int64, sep=",")
+
+
+def is_smiles(text: str) -> bool:
+    try:
+        for fragment in text.split("."):
+            read_molecule(fragment)
+    except ReactionError:
+        return False
+    return True
+
+
+def _places_without_hydrogens(text: str) -> np.ndarray:
+    mol = Chem.MolFromSmiles(text, _KEEP_HYDROGENS)
+    for atom in mol.GetAtoms():
+        atom.SetIntProp("place", atom.GetIdx())
+    return np.array([atom.GetIntProp("place") for atom in Chem.RemoveHs(mol).GetAtoms()])
+
+
+def _neutralise(mol: Chem.Mol) -> tuple[Chem.Mol, np.ndarray | None]:
+    """The free acid or base, and the atoms of `mol` that it keeps if a metal was dropped."""
+    ions = mol.GetSubstructMatches(_PROTONATED) + mol.GetSubstructMatches(_DEPROTONATED)
+    salts = mol.GetSubstructMatches(_ALKALI_SALT)
+    if not ions and not salts:
+        return mol, None
+    neutral = Chem.RWMol(mol)
+    for index in [ion for (ion,) in ions] + [anion for _, anion in salts]:
+        atom = neutral.GetAtomWithIdx(index)
+        atom.SetNumExplicitHs(atom.GetTotalNumHs() - (atom.GetFormalCharge() or -1))
+        atom.SetNoImplicit(True)
+        atom.SetFormalCharge(0)
+        atom.UpdatePropertyCache(strict=False)
+    metals = sorted(metal for metal, _ in salts)
+    for metal in reversed(metals):
+        neutral.RemoveAtom(metal)
+    if Chem.SanitizeMol(neutral, catchErrors=True):
+        return mol, None  # such as cyclopentadienide, which has no neutral aromatic form
+    Chem.AssignStereochemistry(neutral, cleanIt=True, force=True)
+    return neutral, np.delete(np.arange(mol.GetNumAtoms()), metals) if metals else None
+
+
+def _why_unreadable(text: str) -> str:
+    mol = Chem.MolFromSmiles(text, sanitize=False)
+    if mol is None:
+        if text.count("(") != text.count(")") or text.count("[") != text.count("]"):
+            return "a bracket is not closed"
+        closures = re.findall(r"%\d\d|\d", re.sub(r"\[[^]]*]", "", text))
+        if Chem.MolFromSmiles(re.sub(r"%\d\d|\d", "", text), sanitize=False) is not None:
+            for closure in closures:
+                if closures.count(closure) % 2:
+                    return f"ring {closure} is opened and never closed"
+        return "it is not valid SMILES"
+    for problem in Chem.DetectChemistryProblems(mol):
+        if problem.GetType() == "AtomValenceException":
+            symbol = mol.GetAtomWithIdx(problem.GetAtomIdx()).GetSymbol()
+            return f"atom {problem.GetAtomIdx() + 1} ({symbol}) has too many bonds"
+        if problem.GetType() == "KekulizeException" and "n" in text:
+            return "its aromatic ring cannot be drawn; write an N-H nitrogen as [nH]"
+    return "its aromatic (lower-case) atoms do not form an aromatic ring"
+
+
+def flat(molecule: Molecule) -> str:
+    """The parent without stereochemistry or isotopes: what keeps a test product out of training."""
+    if not re.search(r"[@/\\]|\[\d", molecule.parent):
+        return molecule.parent
+    return Chem.MolToSmiles(Chem.MolFromSmiles(molecule.parent), isomericSmiles=False)

@@ -1,0 +1,36 @@
+"""The paper's two similarities: Tanimoto on count Morgan fingerprints of the product, and of its
+Bemis-Murcko scaffold."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from rdkit import Chem, DataStructs
+from rdkit.Chem import rdFingerprintGenerator
+
+from rxnscope.chem.molecule import Molecule
+
+_MORGAN = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=2048)
+UNARY_BITS = 4096
+
+
+def tanimoto(query: Molecule, others: Sequence[Molecule], scaffold: bool = False) -> list[float]:
+    """Salt forms are ignored. A molecule with no ring has no scaffold, and scores 0 on it."""
+    first, *rest = (_fingerprint(molecule, scaffold) for molecule in (query, *others))
+    return DataStructs.BulkTanimotoSimilarity(first, rest)
+
+
+def unary_bits(molecule: Molecule) -> np.ndarray:
+    """One bit for each occurrence of each feature, so a matrix product gives count Tanimoto."""
+    counts = _fingerprint(molecule, scaffold=False).GetNonzeroElements()
+    bits = [(bit + n * 2731) % UNARY_BITS for bit, count in counts.items() for n in range(count)]
+    return np.unique(np.array(bits, np.int16))
+
+
+def _fingerprint(molecule: Molecule, scaffold: bool) -> DataStructs.UIntSparseIntVect:
+    neutral = molecule.parent == molecule.smiles
+    mol = molecule.rdkit() if neutral else Chem.MolFromSmiles(molecule.parent)
+    if scaffold:
+        mol = Chem.MurckoDecompose(mol)
+        mol.UpdatePropertyCache(strict=False)
+        Chem.FastFindRings(mol)
+    return _MORGAN.GetCountFingerprint(mol)

@@ -1,0 +1,39 @@
+import os
+import sys
+from pathlib import Path
+
+import click
+
+_LOOPBACK = "127.0.0.1"
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(1, 65535), help="[default: 8501, or the next free one]")
+@click.option("--no-browser", is_flag=True, help="Do not open a browser.")
+@click.option("--address", default=_LOOPBACK, help="Change it only inside a container.")
+def app(port: int | None, no_browser: bool, address: str) -> None:
+    """Open the app in a browser."""
+    from streamlit.web import cli
+
+    from rxnscope.app.warming import warm_up_in_background
+
+    settings = {
+        "server.address": address,
+        "server.headless": no_browser,
+        "server.showEmailPrompt": False,
+        "server.fileWatcherType": "none",
+        "server.maxUploadSize": 1000,
+        "browser.serverAddress": _LOOPBACK,  # or Streamlit asks the internet for this machine's
+        "browser.gatherUsageStats": False,
+        "client.toolbarMode": "viewer",
+        "client.showErrorLinks": False,
+        "runner.magicEnabled": False,
+        "theme.light.primaryColor": "#0072B2",
+        "theme.dark.primaryColor": "#56B4E9",
+        **({"server.port": port} if port else {}),
+    }
+    flags = [f"--{name}={value}" for name, value in settings.items()]
+    flags += [f"--server.allowedHosts={host}" for host in (_LOOPBACK, "localhost")]
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    warm_up_in_background()
+    sys.exit(cli.main(["run", str(Path(__file__).parents[1] / "app" / "main.py"), *flags]))

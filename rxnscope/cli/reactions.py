@@ -1,0 +1,99 @@
+"""The commands that answer row by row."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rxnscope import export
+from rxnscope.cli import options
+from rxnscope.results import AtomMap, Embedding, Neighbour, Result
+
+if TYPE_CHECKING:
+    from rxnscope.readers.formats import Reading
+
+
+def _row_command(name: str) -> Callable[[options.Command], click.Command]:
+    def decorate(command: options.Command) -> click.Command:
+        shared = (
+            options.workers,
+            options.device,
+            options.keep_map,
+            options.reading,
+            options.output,
+        )
+        for add in (*shared, click.argument("source", metavar="INPUT")):
+            command = add(command)
+        return click.command(name)(command)
+
+    return decorate
+
+
+def _answer(
+    job: Callable[..., Sequence[Result]],
+    kind: type[Result],
+    *settings: object,
+    source: str,
+    reading: "Reading",
+    output: options.Output,
+    device: str | None,
+    keep_map: bool,
+    workers: int | None,
+    chunk: int | None = None,
+) -> None:
+    from rxnscope.api import run
+    from rxnscope.parallel import CHUNK
+    from rxnscope.pipeline import Pipeline
+    from rxnscope.readers.rows import rows_of, table_from
+
+    table = table_from(source, reading)
+    rows = rows_of(table, reading)
+    work: Any = partial(job, Pipeline.shipped(device, keep_map), *settings)
+    statuses: dict[int, str] = {}
+
+    def lines() -> Iterator[export.Line]:
+        for result in run(work, rows, workers, chunk or CHUNK):
+            statuses[result.row] = result.status
+            yield export.line_of(result)
+
+    output.write(lines(), export.columns_of(kind))
+    counts = Counter(statuses.values())
+    for note in table.notes:
+        options.say(note)
+    if len(rows) > 1:
+        tally = ", ".join(f"{counts[each]:,} {each}" for each in ("ok", "repaired", "rejected"))
+        options.say(f"{len(rows):,} rows: {tally}.")
+    if counts["rejected"] == len(rows):
+        raise SystemExit(1)
+
+
+@_row_command("map")
+def map_(**common: Any) -> None:
+    """Map atoms, and say which bonds are made and broken."""
+    from rxnscope import jobs
+
+    _answer(jobs.map_rows, AtomMap, **common)
+
+
+@_row_command("embed")
+@options.focus
+def embed(focus: float, **common: Any) -> None:
+    """Give each reaction's embedding, a unit vector."""
+    from rxnscope import jobs
+
+    _answer(jobs.embed_rows, Embedding, focus, **common)
+
+
+@_row_command("search")
+@click.option("-k", default=10, type=click.IntRange(1, 1000), help="Neighbours a reaction.")
+@options.focus
+def search(k: int, focus: float, **common: Any) -> None:
+    """Find each reaction's nearest precedents."""
+    from rxnscope import jobs
+
+    _answer(jobs.search_rows, Neighbour, k, focus, chunk=jobs.SEARCH_CHUNK, **common)
+
+
+COMMANDS = (map_, embed, search)

@@ -1,0 +1,115 @@
+"""`rxnscope train`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from rxnscope.cli import options
+from rxnscope.errors import InputError
+
+_files = click.argument("files", nargs=-1, required=True, type=options.FILE)
+_out = click.option("-o", "--out", required=True, type=click.Path(dir_okay=False, path_type=Path))
+_exclude = click.option(
+    "--exclude",
+    multiple=True,
+    type=options.FILE,
+    help="Test reactions: nothing that makes one of their products is trained on.",
+)
+
+
+@click.group()
+def train() -> None:
+    """Train a model."""
+
+
+def _labelled(files: Sequence[Path], label: str | None = None) -> list[tuple[str, str]]:
+    """Each reaction with its label, which is empty in a file that has no such column."""
+    from rxnscope.readers.formats import Reading, read_path
+    from rxnscope.readers.rows import rows_of
+
+    pairs, labelled = [], False
+    for path in files:
+        table = read_path(path, Reading())
+        labels = table.column(label) if label and label in table.columns else [""] * len(table.rows)
+        labelled |= any(labels)
+        rows = zip(rows_of(table, Reading()), labels, strict=True)
+        pairs += [(row.text, each.strip()) for row, each in rows if not row.fault]
+    if label and not labelled:
+        raise InputError(f'No file has labels in a column "{label}".')
+    return pairs
+
+
+def _frozen(files: Sequence[Path]) -> frozenset[str]:
+    from rxnscope.chem.holdout import frozen_products
+
+    return frozen_products(text for text, _ in _labelled(files))
+
+
+@train.command()
+@_files
+@_out
+@_exclude
+@click.option("--epochs", default=14, type=click.IntRange(1))
+@click.option("--textbook", default=80, type=click.IntRange(0), help="Variants of each skeleton.")
+@options.device
+def mapper(
+    files: Sequence[Path],
+    out: Path,
+    exclude: Sequence[Path],
+    epochs: int,
+    textbook: int,
+    device: str | None,
+) -> None:
+    """Train the atom mapper on FILES of mapped reactions."""
+    from rxnscope.mapping.calibration import calibrate
+    from rxnscope.mapping.training import fit_scorer, split
+    from rxnscope.nn.devices import choose_device
+    from rxnscope.nn.weights import save_model
+
+    frozen = _frozen(exclude)
+    training, validation = split((text for text, _ in _labelled(files)), frozen)
+    if not training:
+        raise InputError("The files hold no mapped reaction to train on.")
+    options.say(f"{len(training):,} reactions to train on, {len(validation):,} to validate on.")
+    model = fit_scorer(training, validation, frozen, out, epochs, textbook, choose_device(device))
+    options.say(calibrate(model, validation))
+    save_model(model, out)
+
+
+@train.command()
+@_files
+@_out
+@_exclude
+@click.option("--recipe", type=click.Choice(["focus", "paper"]), default="focus")
+@click.option("--label", help="A column of reaction classes, in some of the files.")
+@click.option("--epochs", default=8, type=click.IntRange(1))
+@options.device
+@options.workers
+def encoder(
+    files: Sequence[Path],
+    out: Path,
+    exclude: Sequence[Path],
+    recipe: str,
+    label: str | None,
+    epochs: int,
+    device: str | None,
+    workers: int | None,
+) -> None:
+    """Train the RxnCLF encoder on FILES of reactions, mapped or not."""
+    from functools import partial
+
+    from rxnscope.embedding.examples import examples_of
+    from rxnscope.embedding.training import train_encoder
+    from rxnscope.nn.devices import choose_device
+    from rxnscope.parallel import in_chunks
+    from rxnscope.pipeline import Pipeline
+
+    frozen, rows = _frozen(exclude), _labelled(files, label)
+    prepare = partial(examples_of, Pipeline.shipped(device))
+    chunks = in_chunks(prepare, rows, progress="Mapping", workers=workers)
+    examples = [each for chunk in chunks for each in chunk if each.products.isdisjoint(frozen)]
+    if len(examples) < 2:
+        raise InputError("The files hold too few usable reactions to train on.")
+    options.say(f"{len(examples):,} of {len(rows):,} reactions are trained on.")
+    train_encoder(examples, out, recipe, epochs, choose_device(device))

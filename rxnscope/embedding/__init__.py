@@ -1,0 +1,1 @@
+"""RxnCLF: a contrastive encoder of condensed reaction graphs."""

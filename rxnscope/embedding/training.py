@@ -1,0 +1,109 @@
+"""Contrastive training of the encoder."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from rxnscope.chem import crg
+from rxnscope.chem.features import batch_of
+from rxnscope.chem.similarity import UNARY_BITS
+from rxnscope.embedding.examples import Example, class_numbers, draw_batches
+from rxnscope.embedding.model import Encoder
+from rxnscope.embedding.views import view
+from rxnscope.nn.fitting import fit
+from rxnscope.nn.layers import matmul
+from rxnscope.nn.weights import save_model
+
+BATCH = 256
+_TEMPERATURE = 0.1
+_VIEWED = 32  # reactions of a "focus" batch that also get the paper's two views
+# How much each level of agreement adds to the centre similarity that is aimed for.
+_LEVELS = [crg.OUTCOME, crg.SAME_CENTRE, crg.WITH_LEAVING_GROUPS, crg.SURROUNDINGS]
+_BY_KEYS, _WITHIN_A_CLASS = (0.55, 0.22, 0.15, 0.08), (0.04, 0.03, 0.02, 0.03)
+
+
+def train_encoder(
+    examples: Sequence[Example], out: Path, recipe: str, epochs: int, device: torch.device
+) -> Encoder:
+    """Saves to `out` after every epoch."""
+    torch.manual_seed(0)
+    chance = np.random.default_rng(0)
+    model = (Encoder("paper", 256, 5) if recipe == "paper" else Encoder()).to(device)
+    classes = class_numbers(examples)
+    steps = math.ceil(len(examples) / BATCH)
+
+    def batches() -> Sequence[np.ndarray]:
+        if recipe == "paper":
+            return np.array_split(chance.permutation(len(examples)), steps)
+        return list(draw_batches(examples, BATCH, steps, chance))
+
+    def loss_of(chosen: np.ndarray) -> Tensor:
+        batch = [examples[index] for index in chosen]
+        if recipe == "paper":
+            return _nt_xent(model, batch, chance)
+        viewed = [batch[index] for index in chance.permutation(len(batch))[:_VIEWED]]
+        focus = _focus_loss(model, batch, classes[chosen], chance)
+        return focus + 0.05 * _nt_xent(model, viewed, chance)
+
+    def after_epoch(epoch: int) -> str:
+        save_model(model, out)
+        return "Saved."
+
+    fit(model, batches, loss_of, epochs=epochs, steps_an_epoch=steps, after_epoch=after_epoch)
+    return model
+
+
+def _nt_xent(model: Encoder, batch: Sequence[Example], chance: np.random.Generator) -> Tensor:
+    """The paper's equation 1: each of 2N views must pick out the other view of its reaction."""
+    views = view(batch_of([example.graph for example in batch] * 2), chance)
+    z = functional.normalize(model.projection(model.pooled(views)).float())
+    logits = (matmul(z, z.T) / _TEMPERATURE).fill_diagonal_(-1e4)
+    partner = torch.arange(len(z), device=z.device).roll(len(batch))
+    return functional.cross_entropy(logits, partner)
+
+
+def _focus_loss(
+    model: Encoder, batch: Sequence[Example], classes: np.ndarray, chance: np.random.Generator
+) -> Tensor:
+    # A reaction without its small donors is a further row, with the whole reaction's targets.
+    partial = {
+        at: example.without_donor
+        for at, example in enumerate(batch)
+        if example.without_donor and chance.random() < 0.5
+    }
+    rows = np.array([*range(len(batch)), *partial])
+    centre, context = model.parts(batch_of([*(e.graph for e in batch), *partial.values()]))
+
+    keys = np.array([example.keys[_LEVELS] for example in batch])[rows]
+    agree = keys[:, None] == keys[None]
+    classes = classes[rows]
+    wanted = agree @ np.float32(_BY_KEYS)
+    both_named = (classes[:, None] >= 0) & (classes >= 0)
+    same_class = agree @ np.float32(_WITHIN_A_CLASS) + 1 - sum(_WITHIN_A_CLASS)
+    by_class = np.where(classes[:, None] == classes, same_class, 0.6 * wanted)
+    wanted = np.where(both_named, by_class, wanted).astype(np.float32)
+
+    bits = np.zeros((BATCH, UNARY_BITS), np.float32)
+    for at, example in enumerate(batch):
+        bits[at, example.bits] = 1
+    held = torch.as_tensor(bits, device=model.device)
+    shared = (held @ held.T).float()
+    shared = shared[rows][:, rows]
+    tanimoto = shared / (shared.diag()[:, None] + shared.diag() - shared)
+    return _follow(centre, torch.as_tensor(wanted, device=model.device), 0.12) + 3 * _follow(
+        context, tanimoto, 0.08
+    )
+
+
+def _follow(vectors: Tensor, wanted: Tensor, temperature: float) -> Tensor:
+    """Cosines should rank a row's neighbours as `wanted` does, and have about its values."""
+    cosines = matmul(vectors, vectors.T)
+    itself = torch.eye(len(vectors), device=vectors.device) * 30
+    got, aim = ((each / temperature - itself).log_softmax(1) for each in (cosines, wanted))
+    ranking = (aim.exp() * (aim - got)).sum(1).mean()
+    return ranking + 2 * ((cosines - wanted).square() * (1 + 10 * wanted)).mean()

@@ -1,0 +1,150 @@
+"""Results as a table on a terminal, CSV, JSON Lines, Parquet or a workbook."""
+
+import csv
+import json
+import re
+import types
+import typing
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields
+from itertools import islice
+from pathlib import Path
+from typing import Any, TextIO
+
+from rxnscope.errors import InputError
+from rxnscope.files import written_whole
+
+Line = Mapping[str, Any]
+# Each column's name and type; `list` is a vector, and `object` anything else nested.
+Columns = Mapping[str, type]
+SUFFIXES = (".csv", ".jsonl", ".parquet", ".xlsx")
+_SHEET_ROWS, _CELL_CHARACTERS = 1_048_575, 32_767
+_PLAIN_NUMBER = re.compile(r"[-+]?[\d.,]+([eE][-+]?\d+)?\s*%?|-+")
+
+
+def columns_of(kind: type) -> dict[str, type]:
+    """From a result's fields; `yield_` is the column `yield`."""
+    import numpy as np
+
+    hints, found = typing.get_type_hints(kind, localns={"np": np}), {}
+    for field in fields(kind):
+        hint = hints[field.name]
+        if typing.get_origin(hint) in (typing.Union, types.UnionType):
+            hint = typing.get_args(hint)[0]
+        hint = str if typing.get_origin(hint) is typing.Literal else hint
+        plain = hint in (int, float, str)
+        found[field.name.rstrip("_")] = hint if plain else list if hint is np.ndarray else object
+    return found
+
+
+def line_of(result: object) -> dict[str, Any]:
+    return {name.rstrip("_"): value for name, value in vars(result).items()}
+
+
+def write_file(lines: Iterable[Line], columns: Columns, path: Path) -> None:
+    """Whole or not at all, in the format that the extension names."""
+    suffix = check_suffix(path)
+    with written_whole(path) as temporary:
+        if suffix == ".parquet":
+            _write_parquet(lines, columns, temporary)
+        elif suffix == ".xlsx":
+            _write_workbook(lines, columns, temporary)
+        else:
+            with temporary.open("w", encoding="utf-8", newline="") as file:
+                (write_csv if suffix == ".csv" else write_json)(lines, columns, file)
+
+
+def check_suffix(path: Path) -> str:
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"An output file's name must end in one of {', '.join(SUFFIXES)}.")
+    return path.suffix.lower()
+
+
+def write_json(lines: Iterable[Line], columns: Columns, file: TextIO) -> None:
+    for line in lines:
+        file.write(_json({name: line[name] for name in columns}) + "\n")
+
+
+def write_csv(lines: Iterable[Line], columns: Columns, file: TextIO) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(map(_inert, columns))
+    writer.writerows([_inert(_flat(line[name])) for name in columns] for line in lines)
+
+
+def write_table(lines: Iterable[Line], columns: Columns, file: TextIO) -> None:
+    """Aligned for reading, in pages so that long output starts at once. Nothing is cut short."""
+    for page in _pages(lines, 1000):
+        cells = [[_printable(line[name]) for name in columns] for line in page]
+        names = [_printable(name) for name in columns]
+        widths = [max(map(len, column)) for column in zip(names, *cells, strict=True)]
+        # Long text goes last, where it cannot push the numbers off the screen.
+        order = sorted(range(len(names)), key=lambda at: widths[at] > 30)
+        shown = [at for at in order if any(row[at] for row in cells)]
+        for row in (names, *cells):
+            file.write("  ".join(row[at].ljust(widths[at]) for at in shown).rstrip() + "\n")
+
+
+def _write_parquet(lines: Iterable[Line], columns: Columns, path: Path) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    kinds = {int: pa.int64(), float: pa.float64(), list: pa.list_(pa.float32())}
+    schema = pa.schema([(name, kinds.get(kind, pa.string())) for name, kind in columns.items()])
+    with pq.ParquetWriter(path, schema, compression="zstd") as writer:
+        for page in _pages(lines, 20_000):
+            values = [
+                [_flat(line[name]) if kind is object else line[name] for line in page]
+                for name, kind in columns.items()
+            ]
+            writer.write_table(pa.table(values, schema=schema))
+
+
+def _write_workbook(lines: Iterable[Line], columns: Columns, path: Path) -> None:
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    book = Workbook(path, {"constant_memory": True})
+    sheet = book.add_worksheet()
+    sheet.freeze_panes(1, 0)
+    for column, name in enumerate(columns):
+        sheet.write_string(0, column, name)
+    for row, line in enumerate(lines, 1):
+        for column, name in enumerate(columns):
+            value = _flat(line[name])
+            if row > _SHEET_ROWS or (isinstance(value, str) and len(value) > _CELL_CHARACTERS):
+                raise InputError("The result is too large for a workbook. Write .csv or .parquet.")
+            if value is not None:  # `write` would make formulas and links of some text
+                (sheet.write_string if isinstance(value, str) else sheet.write)(row, column, value)
+    try:
+        book.close()
+    except FileCreateError as cause:
+        raise cause.args[0] from None
+
+
+def _pages(lines: Iterable[Line], size: int) -> Iterator[list[Line]]:
+    remaining = iter(lines)
+    while page := list(islice(remaining, size)):
+        yield page
+
+
+def _json(value: object) -> str:
+    def plain(item: Any) -> object:
+        return item.astype(float).round(6).tolist() if hasattr(item, "tolist") else line_of(item)
+
+    return json.dumps(value, ensure_ascii=False, default=plain)
+
+
+def _flat(value: Any) -> Any:
+    return value if value is None or isinstance(value, str | int | float) else _json(value)
+
+
+def _inert(value: Any) -> Any:
+    """A leading apostrophe stops a spreadsheet from running text as a formula."""
+    risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if risky and not _PLAIN_NUMBER.fullmatch(value) else value
+
+
+def _printable(value: Any) -> str:
+    """Control characters in a user's cell must not reach the terminal."""
+    text = "" if value is None else str(_flat(value))
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)

@@ -1,0 +1,90 @@
+"""The mapper's training examples, and the ways they are varied."""
+
+import csv
+import random
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from rxnscope.chem.decoration import decorate, substituents
+from rxnscope.chem.molecule import Molecule
+from rxnscope.chem.reaction import Reaction
+from rxnscope.mapping.batches import Problem
+
+_MOST_ATOMS = 130
+SMALL_DONOR = 8  # atoms given, at most: a Boc group is 7
+
+
+class Example(NamedTuple):
+    product: Molecule
+    donors: tuple[Molecule, ...]
+    spectators: tuple[Molecule, ...]
+    giver: np.ndarray  # [P] which donor gives each product atom, or -1
+    symmetry_class: np.ndarray  # [P] of the atom that it gives
+
+
+def examples_of(reaction: Reaction) -> Iterator[Example]:
+    """One example for each product that the reaction's own map covers well."""
+    origin: dict[int, tuple[Molecule, int]] = {}
+    distinct: dict[str, Molecule] = {}
+    for species in reaction.inputs:
+        molecule = distinct.setdefault(species.molecule.parent, species.molecule)
+        for row, number in enumerate([] if species.numbers is None else species.numbers.tolist()):
+            origin[number] = molecule, int(molecule.environments[row, -1])
+    origin.pop(0, None)
+    largest = max(len(species.molecule) for species in reaction.outputs)
+    for species in reaction.outputs:
+        product = species.molecule
+        if species.numbers is None or product.parent in distinct:
+            continue
+        if len(product) < min(largest, 6) or len(product) > _MOST_ATOMS:
+            continue
+        found = [origin.get(number) for number in species.numbers.tolist()]
+        donors = tuple(dict.fromkeys(pair[0] for pair in found if pair))
+        if found.count(None) > 3 or not 0 < sum(map(len, donors)) <= _MOST_ATOMS:
+            continue
+        yield Example(
+            product,
+            donors,
+            tuple(molecule for molecule in distinct.values() if molecule not in donors),
+            np.array([donors.index(pair[0]) if pair else -1 for pair in found]),
+            np.array([pair[1] if pair else 0 for pair in found]),
+        )
+
+
+def textbook_reactions(examples: Sequence[Example], each: int, chance: random.Random) -> list[str]:
+    """Cycloadditions, rearrangements and condensations, which mapped patents hardly hold."""
+    sample = chance.choices(examples, k=min(1500, len(examples)))
+    pieces = substituents([example.product.parent for example in sample]) or ["C"]
+    with Path(__file__).with_name("skeletons.tsv").open(encoding="utf-8") as lines:
+        skeletons = [row["reaction"] for row in csv.DictReader(lines, delimiter="\t")]
+    grown = (decorate(skeleton, pieces, chance) for skeleton in skeletons for _ in range(each))
+    return list(dict.fromkeys(filter(None, grown)))
+
+
+def vary(
+    example: Example, spectators: Sequence[Sequence[Molecule]], chance: random.Random
+) -> tuple[Problem, np.ndarray]:
+    """The problem as a chemist might write it, and the symmetry class wanted for each atom.
+
+    Reagents come and go, and a small atom donor is sometimes left out.
+    """
+    donors, wanted = list(example.donors), example.symmetry_class
+    gifts = Counter(example.giver.tolist())
+    small = [at for at in range(len(donors)) if gifts[at] <= min(SMALL_DONOR, len(wanted) / 2.5)]
+    draw = chance.random()
+    others: Iterable[Molecule] = example.spectators if draw < 0.6 else ()
+    if small and len(donors) > 1 and chance.random() < 0.12:
+        dropped = chance.choice(small)
+        del donors[dropped]
+        wanted = np.where(example.giver == dropped, 0, wanted)
+        # Whatever else is listed must not be able to stand in for the donor.
+        lost = set(example.product.environments[example.giver == dropped, 0].tolist()) - {6}
+        others = [m for m in others if lost.isdisjoint(m.environments[:, 0].tolist())]
+    elif not example.spectators and draw < 0.45 and wanted.all():
+        others = chance.choice(spectators)
+    taken = {molecule.parent for molecule in (*donors, example.product)}
+    return Problem(donors + [m for m in others if m.parent not in taken], example.product), wanted

@@ -1,0 +1,206 @@
+"""Maps reactions in batches: keeps what was supplied, fills in the rest, and finds the product."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from rxnscope.chem.changes import unsourced
+from rxnscope.chem.crg import CENTRE
+from rxnscope.chem.mapped import MappedReaction
+from rxnscope.chem.parsing import shorten
+from rxnscope.chem.products import candidate_products
+from rxnscope.chem.reaction import Reaction, Species
+from rxnscope.errors import ReactionError
+from rxnscope.mapping.batches import Batch, Problem, similar_sizes
+from rxnscope.mapping.model import PairScorer
+from rxnscope.mapping.search import FREE, NO_SOURCE, Scored, best_map, by_product_map
+from rxnscope.mapping.supplied import supplied_map
+
+# Two misplaced atoms cost four bonds, while a right but surprising map (a sigmatropic shift, say)
+# costs no more than the obvious one.
+FAR_MORE_CHANGES = 4
+
+
+class Mapper:
+    def __init__(self, scorer: PairScorer) -> None:
+        self.scorer = scorer
+        self._calibration = scorer.calibration.cpu().numpy()
+
+    def __call__(
+        self, reactions: Sequence[Reaction], keep_map: bool = False
+    ) -> list[MappedReaction | ReactionError]:
+        """One result for each reaction: its map, or why it has none."""
+        results: dict[int, MappedReaction | ReactionError] = {}
+        jobs: dict[int, _Job] = {}
+        for at, reaction in enumerate(reactions):
+            try:
+                jobs[at] = _Job(reaction, keep_map, self._calibration)
+            except ReactionError as error:
+                results[at] = error
+        asked = [(job, output) for job in jobs.values() for output in job.outputs_to_score]
+        scores = self.score([job.problem(output) for job, output in asked])
+        for (job, output), scored in zip(asked, scores, strict=True):
+            job.scored[output] = scored
+        for at, job in jobs.items():
+            try:
+                results[at] = job.finish()
+            except ReactionError as error:
+                results[at] = error
+        return [results[at] for at in range(len(reactions))]
+
+    @torch.inference_mode()
+    def score(self, problems: Sequence[Problem]) -> list[Scored]:
+        scored: dict[int, Scored] = {}
+        for chosen in similar_sizes(problems):
+            batch = Batch([problems[index] for index in chosen], self.scorer.device)
+            scores = self.scorer(batch)[-1].cpu().numpy()
+            for at, index in enumerate(chosen):
+                rows, columns = problems[index].shape
+                own = scores[at, :rows, : columns + 1].copy()
+                own[:, columns] = scores[at, :rows, -1]
+                scored[index] = Scored(
+                    own,
+                    batch.product.orders[at, :rows, :rows].copy(),
+                    batch.inputs.orders[at, :columns, :columns].copy(),
+                    batch.inputs.molecule[at, :columns],
+                    batch.inputs.environments[at, :columns, -1].copy(),
+                )
+        return [scored[index] for index in range(len(problems))]
+
+
+class _Job:
+    """One reaction on its way through. Each output is scored alone, so that listing a by-product
+    cannot move the product's map."""
+
+    def __init__(self, reaction: Reaction, keep_map: bool, calibration: np.ndarray) -> None:
+        self.reaction, self.keep_map, self.calibration = reaction, keep_map, calibration
+        self.candidates = candidate_products(reaction)
+        # A molecule listed twice is offered once; the search asks for more if it needs them.
+        seen: set[str] = set()
+        offered: list[Species] = []
+        self.spares: list[Species] = []
+        for species in reaction.inputs:
+            repeat = species.molecule.parent in seen and species.numbers is None
+            (self.spares if repeat else offered).append(species)
+            seen.add(species.molecule.parent)
+        self.offered = tuple(offered)
+        self.scored: dict[int, Scored] = {}
+        self.repairs: list[str] = []
+        self.pins: list[np.ndarray] | None = None
+        if supplied := supplied_map(self.offered, reaction.outputs):
+            if supplied.fault:
+                done = "those atoms were mapped anew" if keep_map else "it was redone"
+                self.repairs.append(f"In the supplied map, {supplied.fault}, so {done}.")
+            if keep_map or not supplied.fault:
+                self.pins = supplied.pins
+
+        self.whole: MappedReaction | None = None
+        if self.pins and all(self.pins[at].min() > FREE for at in self.candidates):
+            whole = self._assemble(self.pins)
+            if keep_map or whole.graph.made_or_broken <= FAR_MORE_CHANGES:
+                self.whole = whole
+        self.outputs_to_score = range(0 if self.whole else len(reaction.outputs))
+
+    def problem(self, output: int) -> Problem:
+        return Problem([s.molecule for s in self.offered], self.reaction.outputs[output].molecule)
+
+    def finish(self) -> MappedReaction:
+        mapped = self.whole or self._assemble(self.pins)
+        theirs = mapped.graph.made_or_broken if self.pins and not self.keep_map else 0
+        if theirs > FAR_MORE_CHANGES:
+            own = self._assemble(None)
+            ours = own.graph.made_or_broken
+            if theirs >= ours + FAR_MORE_CHANGES and _sourced(own) >= _sourced(mapped):
+                mapped = own
+                self.repairs.append(
+                    f"The supplied map makes or breaks {theirs} bonds where {ours} will do, "
+                    "so it was redone. The keep-map option keeps it."
+                )
+        if not self.keep_map:
+            mapped = mapped.with_fewest_flips()
+        graph = mapped.graph
+        if not (graph.flags & CENTRE).any():
+            raise ReactionError(
+                "Nothing changes: the product is among the reactants, apart from salt form or "
+                "stereochemistry given on one side only."
+            )
+        remarks = [unsourced(graph)] if _sourced(mapped) < len(mapped.product) else []
+        if len(self.candidates) > 1:
+            remarks.append(f"Of several products, {shorten(mapped.product.smiles)} was used.")
+        mapped.repairs, mapped.remarks = (*self.reaction.repairs, *self.repairs), tuple(remarks)
+        return mapped
+
+    def _assemble(self, pins: list[np.ndarray] | None) -> MappedReaction:
+        options = []
+        for at in self.candidates:
+            confidence = 1.0
+            if pins and pins[at].min() > FREE:
+                source = pins[at]
+            else:
+                source, evidence = best_map(self.scored[at], pins[at] if pins else None)
+                confidence = 1 / (1 + math.exp(min(-evidence @ self.calibration, 50)))
+            if source.max() >= 0:
+                options.append((self._with_sources({at: source}, at, confidence), source))
+        if not options:
+            raise ReactionError("The product has no atom from the reactants.")
+        mapped, source = max(options, key=_merit) if len(options) > 1 else options[0]
+        if len(self.reaction.outputs) == 1:
+            return mapped
+
+        sources = {mapped.main: source}
+        by_size = sorted(enumerate(self.reaction.outputs), key=lambda pair: -len(pair[1].molecule))
+        for at, _ in by_size:
+            if at in sources:
+                continue
+            taken = np.concatenate(list(sources.values()))
+            own = np.where(np.isin(pins[at], taken), FREE, pins[at]) if pins else None
+            if own is not None and (own.max() >= 0 or at not in self.scored):
+                sources[at] = np.maximum(own, NO_SOURCE)
+            else:
+                sources[at] = by_product_map(self.scored[at], taken[taken >= 0])
+            # A leftover or a second isomer would need an equivalent that nobody listed.
+            if len(self._with_sources(sources, mapped.main, 0).inputs) > len(mapped.inputs):
+                del sources[at]
+        return self._with_sources(sources, mapped.main, mapped.confidence)
+
+    def _with_sources(
+        self, found: dict[int, np.ndarray], main: int, confidence: float
+    ) -> MappedReaction:
+        """Turns the search's further equivalents into further inputs."""
+        inputs, spares = list(self.offered), list(self.spares)
+        sizes = [len(species.molecule) for species in inputs]
+        width = sum(sizes)
+        if (last := max(source.max() for source in found.values())) >= width:
+            starts = np.cumsum([0, *sizes])
+            moved = np.append(np.arange((last // width + 1) * width), NO_SOURCE)
+            slots = np.concatenate(list(found.values()))
+            equivalent, atom = np.divmod(slots[slots >= width], width)
+            owner = np.searchsorted(starts, atom, "right") - 1
+            end = width
+            for copy, index in sorted(set(zip(equivalent.tolist(), owner.tolist(), strict=True))):
+                species = inputs[index]
+                listed = [s.molecule.parent for s in spares]
+                if species.molecule.parent in listed:
+                    inputs.append(spares.pop(listed.index(species.molecule.parent)))
+                else:
+                    inputs.append(species._replace(group=-len(inputs)))
+                first = copy * width + starts[index]
+                moved[first : first + sizes[index]] = np.arange(end, end := end + sizes[index])
+            found = {at: moved[source] for at, source in found.items()}
+        sources = tuple(
+            found[at] if at in found else np.full(len(species.molecule), NO_SOURCE)
+            for at, species in enumerate(self.reaction.outputs)
+        )
+        return MappedReaction(self.reaction, (*inputs, *spares), sources, main, confidence)
+
+
+def _sourced(mapped: MappedReaction) -> int:
+    return int(np.count_nonzero(mapped.sources[mapped.main] >= 0))
+
+
+def _merit(option: tuple[MappedReaction, np.ndarray]) -> float:
+    """The product is the output that the inputs explain best, not an internal standard."""
+    mapped = option[0]
+    return 2 * _sourced(mapped) - len(mapped.product) - mapped.graph.made_or_broken

@@ -1,0 +1,102 @@
+"""Trains the mapper on reactions that carry a good atom map."""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rxnscope.chem.holdout import is_validation, products_of
+from rxnscope.chem.parsing import readable_reactions
+from rxnscope.chem.reaction import Reaction
+from rxnscope.mapping.batches import Batch, Problem, similar_sizes
+from rxnscope.mapping.examples import examples_of, textbook_reactions, vary
+from rxnscope.mapping.model import PairScorer
+from rxnscope.nn.fitting import fit
+from rxnscope.nn.weights import save_model
+
+_PAIRS_A_STEP = 90_000
+
+Lesson = tuple[Problem, np.ndarray]
+
+
+def split(texts: Iterable[str], frozen: frozenset[str]) -> tuple[list[Reaction], list[Reaction]]:
+    """The mapped reactions to train on and to validate on; none makes a frozen product."""
+    training: list[Reaction] = []
+    validation: list[Reaction] = []
+    for reaction in readable_reactions(texts):
+        products = products_of(reaction)
+        mapped = any(species.numbers is not None for species in reaction.outputs)
+        if mapped and products and products.isdisjoint(frozen):
+            (validation if is_validation(min(products), 30) else training).append(reaction)
+    return training, validation
+
+
+def fit_scorer(
+    reactions: Sequence[Reaction],
+    checks: Sequence[Reaction],
+    frozen: frozenset[str],
+    out: Path,
+    epochs: int,
+    textbook: int,
+    device: torch.device,
+) -> PairScorer:
+    chance = random.Random(0)
+    torch.manual_seed(0)
+    examples = [example for reaction in reactions for example in examples_of(reaction)]
+    for reaction in readable_reactions(textbook_reactions(examples, textbook, chance)):
+        if products_of(reaction).isdisjoint(frozen):
+            examples += examples_of(reaction)
+    spectators = [example.spectators for example in examples if example.spectators] or [()]
+    held_back = [vary(e, spectators, chance) for check in checks for e in examples_of(check)]
+    model = PairScorer().to(device)
+
+    def batches() -> list[list[Lesson]]:
+        chance.shuffle(examples)
+        found = list(_batches([vary(example, spectators, chance) for example in examples]))
+        chance.shuffle(found)
+        return found
+
+    def after_epoch(epoch: int) -> str:
+        save_model(model, out)
+        with torch.inference_mode():
+            losses = [_surprise(model, batch)[-1].sum().item() for batch in _batches(held_back)]
+        return f"Validation loss {sum(losses) / max(len(held_back), 1):.4f}."
+
+    def loss_of(lessons: list[Lesson]) -> Tensor:
+        *early, last = _surprise(model, lessons)
+        # Some labels are wrong: the logarithm bounds what one reaction can pull.
+        return sum((0.15 * (1 + loss / 4).log() for loss in early), (1 + last / 4).log()).mean()
+
+    steps = len(batches())
+    fit(model, batches, loss_of, epochs=epochs, steps_an_epoch=steps, after_epoch=after_epoch,
+        learning_rate=4e-3)  # fmt: skip
+    return model
+
+
+def _batches(lessons: Sequence[Lesson]) -> Iterator[list[Lesson]]:
+    for chosen in similar_sizes([problem for problem, _ in lessons], _PAIRS_A_STEP):
+        yield [lessons[index] for index in chosen]
+
+
+def _surprise(model: PairScorer, lessons: Sequence[Lesson]) -> list[Tensor]:
+    """Each round's negative log-likelihood [B]. Any symmetry-equivalent atom is right."""
+    batch = Batch([problem for problem, _ in lessons], model.device)
+    wanted = np.zeros(batch.product.rows.shape, np.int64)
+    for at, (_, classes) in enumerate(lessons):
+        wanted[at, : len(classes)] = classes
+    offered = np.where(batch.inputs.rows >= 0, batch.inputs.environments[..., -1], 1)
+    offered = np.pad(offered, ((0, 0), (0, 1)))  # class 0 is "no source"
+    right = batch.tensor(wanted[:, :, None] == offered[:, None, :]).float()
+    own = np.where(batch.product.rows >= 0, batch.product.environments[..., -1], 1)
+    twins = batch.tensor(own[:, :, None] == own[:, None, :]).float()
+    wrong = torch.bmm(twins, right) == 0
+    # A label that joins two elements teaches nothing.
+    possible = (~wrong[..., :-1] & batch.tensor(batch.likeness > 0)).any(-1) | ~wrong[..., -1]
+    counted = possible & batch.tensor(batch.product.rows >= 0)
+    return [
+        -(scores.clamp(min=-40).masked_fill(wrong, -60).logsumexp(-1) * counted).sum(-1)
+        for scores in model(batch)
+    ]

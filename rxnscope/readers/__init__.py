@@ -1,0 +1,1 @@
+"""Files of reactions. Every format becomes a `Table` of text, and every table the same rows."""
