@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from rxnscope.atlas.records import distinct_records
 from rxnscope.chem.molecule import flat
 from rxnscope.chem.parsing import parse_reaction
 from rxnscope.chem.products import candidate_products
@@ -16,7 +17,7 @@ from rxnscope.errors import ReactionError
 
 # "Suzuki-type" means only that the patent recorded no palladium.
 MERGED = {"3.1.5": "3.1.1"}
-ENZYMATIC_ROWS = 5000
+ENZYMATIC_ROWS, PATENT_ROWS = 5000, 150_000
 
 
 def main_product(text: str) -> str | None:
@@ -51,6 +52,12 @@ def main() -> None:
     tests = [pd.read_csv(path).reactions for path in sorted(args.data.glob("mapping/test/*.gz"))]
     frozen = pd.concat([rows.reaction[part == 0], *tests])
     frozen.to_csv(args.out / "frozen.smi", index=False, header=False)
+
+    # The encoder also learns from a sample of the library, less the validation products.
+    validation.reaction.to_csv(args.out / "validation.smi", index=False, header=False)
+    records = distinct_records(args.drfp).to_pandas()
+    sample = records[records.patent.isna()].sample(PATENT_ROWS, random_state=0).sort_index()
+    sample.reaction.to_csv(args.out / "patents.smi", index=False, header=False)
 
     mapped = {path.name: pd.read_csv(path).mapped for path in args.data.glob("mapping/train/*.gz")}
     # Enzymes repeat a few large cofactors; a sample of the small reactions adds the variety.

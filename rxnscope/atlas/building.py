@@ -39,8 +39,7 @@ def build_library(
     if pipeline.encoder.recipe != "focus":
         raise InputError("The library needs an encoder trained with the focus recipe.")
     out = pipeline.folder
-    models = assets.fingerprint(out, (assets.MAPPER, assets.ENCODER))
-    cache = work / models  # so that no stage resumes from another model's results
+    cache = _cache(work, pipeline)
     cache.mkdir(parents=True, exist_ok=True)
     records = _cached(work / "records.parquet", lambda: distinct_records(source, workers))
 
@@ -49,11 +48,10 @@ def build_library(
     for start in range(0, len(texts), _SHARD):
         label = f"Embedding {start:,} of {len(texts):,}"
         make = partial(_shard, pipeline, texts[start : start + _SHARD], label, workers)
-        shards.append(_cached(cache / f"{start}.parquet", make))
+        shards.append(_cached(cache / f"shard-{start:09}.parquet", make))
     table = pa.concat_tables(shards)
     say(f"{len(table):,} of {len(records):,} distinct records are usable reactions.")
-    vectors = np.frombuffer(b"".join(table["vector"].to_pylist()), np.float16)
-    vectors = vectors.reshape(len(table), -1)
+    vectors = built_vectors(work, pipeline)
 
     kept = records.take(table["record"])
     table = table.drop_columns(["record", "vector"])
@@ -64,6 +62,18 @@ def build_library(
     say("Laying out the map.")
     write_table(_cached(cache / "layout.parquet", lambda: _layout(vectors)), out / assets.LAYOUT)
     write_manifest(out)
+
+
+def built_vectors(work: Path, pipeline: Pipeline) -> np.ndarray:
+    """Every library reaction's exact vector, which only a build keeps."""
+    shards = sorted(_cache(work, pipeline).glob("shard-*.parquet"))
+    vectors = [v for path in shards for v in pq.read_table(path)["vector"].to_pylist()]
+    return np.frombuffer(b"".join(vectors), np.float16).reshape(len(vectors), -1)
+
+
+def _cache(work: Path, pipeline: Pipeline) -> Path:
+    """Named for the models, so that no stage resumes from another model's results."""
+    return work / assets.fingerprint(pipeline.folder, (assets.MAPPER, assets.ENCODER))
 
 
 def write_table(table: pa.Table, path: Path) -> None:

@@ -11,7 +11,7 @@ from rxnscope.chem.crg import AFTER, BEFORE, CRG
 
 _TABLE = Chem.GetPeriodicTable()
 _BOND_SIGNS = " –=≡:–"
-_NAMES = {0: "wildcard"}
+_NAMES = {0: "wildcard", 1: "labelled hydrogen"}
 
 
 def describe(graph: CRG) -> str:

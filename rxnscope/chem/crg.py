@@ -237,7 +237,7 @@ def _keys(
                     colour = mix(colour + atom[HYBRID])
                 if level > OUTCOME and flags[node] & IN_REACTANT:
                     colour = mix(colour + atom[HYDROGENS] - atoms[node, BEFORE, HYDROGENS])
-            if level >= SURROUNDINGS and flags[node] & CENTRE:
+            if level == WHOLE or (level == SURROUNDINGS and flags[node] & CENTRE):
                 colour = mix(colour + atom[HYDROGENS])
             colours[node] = colour
         for edge in range(len(ends)):

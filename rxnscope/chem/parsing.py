@@ -127,7 +127,7 @@ class _Parser:
 
     def _sides(self) -> list[str]:
         sides = [side.strip() for side in ARROW.split(self.text)]
-        if len(sides) == 3:
+        if len(sides) == 3 and not sides[0].startswith("<"):  # markup has a > or two of its own
             return sides
         if not self.text:
             raise ReactionError("There is no reaction here.")
@@ -164,10 +164,10 @@ class _Parser:
         side, _, name = side.partition("\t")
         head, *tail = _close_up(side).split() or [""]
         joined = head + "".join(tail)
-        if tail and readable(joined):
-            if not readable(head) or _elements(joined) <= _elements(inputs):
-                self.repairs.append(f"A space was removed: the product is {shorten(joined)}.")
-                head, tail = joined, []
+        fits = tail and (not readable(head) or _elements(joined) <= _elements(inputs))
+        if fits and readable(joined):
+            self.repairs.append(f"A space was removed: the product is {shorten(joined)}.")
+            head, tail = joined, []
         if tail and readable("".join(tail)):
             self.repairs.append(
                 f'"{shorten(" ".join(tail))}" after the space was taken as a name, '

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from rxnscope.chem.molecule import is_smiles
+from rxnscope.chem.molecule import is_smiles, read_molecule
 
 
 class Reagent(NamedTuple):
@@ -46,3 +46,9 @@ def named(text: str) -> Reagent | None:
     """The reagent that `text` names, in any letter case, unless it is a structure already."""
     reagent = _by_name().get(text.lower())
     return reagent if reagent and (text in _NOT_SMILES or not is_smiles(text)) else None
+
+
+@cache
+def solvents() -> frozenset[str]:
+    """As canonical SMILES."""
+    return frozenset(read_molecule(r.smiles).smiles for r in table() if r.role == "solvent")

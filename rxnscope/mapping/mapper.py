@@ -65,7 +65,8 @@ class Mapper:
                     batch.product.orders[at, :rows, :rows].copy(),
                     batch.inputs.orders[at, :columns, :columns].copy(),
                     batch.inputs.molecule[at, :columns],
-                    batch.inputs.environments[at, :columns, -1].copy(),
+                    batch.inputs.environments[at, :columns, -2].copy(),
+                    batch.product.environments[at, :rows, -2].copy(),
                 )
         return [scored[index] for index in range(len(problems))]
 

@@ -13,10 +13,13 @@ from numba import njit
 
 FREE, NO_SOURCE = -2, -1
 EQUIVALENTS = 6  # of one reactant, at most
-BOND_COST = 1.0
 _EQUIVALENT_COST = 2.0
 _GROWTH = 1.5  # the pull of a mapped neighbour in the greedy pass
 _RIVALS = 8
+_REPEATS = 7  # more twins than any protecting group has
+# The network's weight against a bond change: as a rule, and where some atoms are spoken for, which
+# it never saw. Chosen on validation reactions.
+_TRUST, _BLIND = 0.5, 0.25
 _PLAUSIBLE = -4.5
 _BARRED = -1e3
 # Symmetric atoms score alike only up to rounding, which must not decide between them.
@@ -30,42 +33,49 @@ class Scored(NamedTuple):
     product_orders: np.ndarray  # [P, P]
     input_orders: np.ndarray  # [R, R]
     molecule: np.ndarray  # [R]
-    symmetry: np.ndarray  # [R]
+    symmetry: np.ndarray  # [R]: equal for atoms that look alike as far as the network sees
+    product_symmetry: np.ndarray  # [P]
 
 
 class Found(NamedTuple):
     source: np.ndarray  # [P]: equivalent * R + input atom, or NO_SOURCE
-    evidence: np.ndarray  # 1, surprise at the centre, lead over the next map, bond changes
+    evidence: np.ndarray  # 1, surprise at the centre, lead over the next map, root of the changes
+
+    @property
+    def changes(self) -> float:
+        return self.evidence[3] ** 2
 
 
 def best_map(scored: Scored, pins: np.ndarray | None = None) -> Found:
     """`pins` fixes product atoms, and is FREE elsewhere."""
-    scores = scored.scores
-    if pins is None:
-        pins = np.full(len(scores), FREE)
-    elif (pins >= 0).any():
-        scores = _tempered(scores)
-    return Found(*_search(scores, *scored[1:], pins, np.empty(0, np.int64), BOND_COST))
+    trust = _BLIND if pins is not None and pins.max() >= 0 else _TRUST
+    pins = np.full(len(scored.scores), FREE) if pins is None else pins
+    nothing = np.empty(0, np.int64)
+    found = Found(*_search(*scored, pins, nothing, trust))
+    if found.changes < 3:
+        return found
+    # The network is out of its depth on a long repeating chain, and wherever it needs many
+    # changes. There the bonds alone get a say.
+    repeating = np.unique(scored.product_symmetry, return_counts=True)[1].max() >= _REPEATS
+    to_beat = found.changes - (1 if repeating else max(found.changes / 2, 3.5))
+    if to_beat < 1.5:
+        return found
+    plainer = Found(*_search(*scored, pins, nothing, _BLIND / 4))
+    return plainer if plainer.changes <= to_beat else found
 
 
 def by_product_map(scored: Scored, taken: np.ndarray) -> np.ndarray:
     """A map onto the atoms not yet `taken`, by preference those that a reactant has lost."""
-    columns = len(scored.molecule)
-    first = taken[taken < columns]
+    first = taken[taken < len(scored.molecule)]
     orders = scored.input_orders.copy()
     orders[first] = orders[:, first] = 0
     reacted = np.zeros(scored.molecule[-1] + 1, np.float32)
     reacted[scored.molecule[first]] = 1
-    scores = _tempered(scored.scores)
-    scores[:, :-1] = np.minimum(scores[:, :-1], -0.5) + 0.5 * reacted[scored.molecule]
-    scores[:, -1] = -8
+    scores = np.where(scored.scores > _BARRED, scored.scores.clip(-8, -2), scored.scores)
+    scores[:, :-1] += 2 * reacted[scored.molecule]
+    scores[:, -1] = -16
     loose = scored._replace(scores=scores, input_orders=orders)
-    return _search(*loose, np.full(len(scores), FREE), taken, BOND_COST)[0]
-
-
-def _tempered(scores: np.ndarray) -> np.ndarray:
-    """The network never saw which atoms are spoken for, so bonds must count for more than it."""
-    return np.where(scores > _BARRED, np.maximum(scores, -12) / 4, scores)
+    return _search(*loose, np.full(len(scores), FREE), taken, _BLIND)[0]
 
 
 @njit(cache=True)
@@ -75,9 +85,10 @@ def _search(
     r_orders: np.ndarray,
     molecule: np.ndarray,
     symmetry: np.ndarray,
+    product_symmetry: np.ndarray,
     pins: np.ndarray,
     taken: np.ndarray,
-    bond_cost: float,
+    trust: float,
 ) -> tuple[np.ndarray, np.ndarray]:
     rows, columns = len(raw), len(molecule)
     scores = np.empty((rows, columns + 1), np.float64)
@@ -88,10 +99,17 @@ def _search(
             if other != column and symmetry[other] == symmetry[column]:
                 twins += 1
                 first_twin[column] = min(other, first_twin[column])
-        shared = np.log(twins)  # symmetric atoms split one probability between them
+        shared = np.log(twins)  # twins split one probability between them
         for row in range(rows):
             value = np.float64(raw[row, column])
-            scores[row, column] = min(max(value, -16.0) + shared, 0.0) if value > _BARRED else -1e9
+            merged = trust * min(max(value + shared, -16.0), 0.0)
+            scores[row, column] = merged if value > _BARRED else -1e9
+    doubt = np.empty(rows, np.float64)
+    for row in range(rows):
+        twins = 0
+        for other in range(rows):
+            twins += product_symmetry[other] == product_symmetry[row]
+        doubt[row] = np.log(twins)
     p_near, r_near = _neighbours(p_orders), _neighbours(r_orders)
 
     best, best_energy, runner_up = pins, 1e9, 1e9
@@ -101,10 +119,19 @@ def _search(
     for _ in range(_RIVALS + 1):
         for equivalents in (EQUIVALENTS, 1):
             source = _greedy(
-                scores, p_near, r_near, molecule, pins, taken, seed_row, seed_column, equivalents
+                scores,
+                doubt,
+                p_near,
+                r_near,
+                molecule,
+                pins,
+                taken,
+                seed_row,
+                seed_column,
+                equivalents,
             )
             energy, surprise, changes, extra = _energy(scores, p_near, r_near, molecule, source)
-            energy += bond_cost * changes + _EQUIVALENT_COST * extra
+            energy += changes + _EQUIVALENT_COST * extra
             if energy < best_energy - 10 * _TIE:
                 runner_up, best_energy = best_energy, energy
                 best, best_surprise, best_changes = source, surprise, changes
@@ -115,7 +142,8 @@ def _search(
             if not extra:
                 break
         # A map with many changes is suspect, so less likely rivals get their turn too.
-        top, seed_row = _PLAUSIBLE - min(max(best_changes - 4, 0.0), 6.0), np.int64(-1)
+        top = trust * (_PLAUSIBLE - min(max(best_changes - 4, 0.0), 6.0))
+        seed_row = np.int64(-1)
         for row in range(rows):
             for column in range(columns + 1 if pins[row] == FREE else 0):
                 if scores[row, column] > top + _TIE and not tried[row, first_twin[column]]:
@@ -124,7 +152,7 @@ def _search(
             break
         tried[seed_row, first_twin[seed_column]] = 1
     evidence = np.empty(4, np.float64)
-    evidence[0], evidence[1] = 1.0, np.log(best_surprise + 0.01)
+    evidence[0], evidence[1] = 1.0, np.log(best_surprise / trust + 0.01)
     evidence[2], evidence[3] = np.log(1 + min(runner_up - best_energy, 12.0)), best_changes**0.5
     return best, evidence
 
@@ -151,6 +179,7 @@ def _neighbours(orders: np.ndarray) -> np.ndarray:
 @njit(cache=True)
 def _greedy(
     scores: np.ndarray,
+    doubt: np.ndarray,
     p_near: np.ndarray,
     r_near: np.ndarray,
     molecule: np.ndarray,
@@ -187,7 +216,7 @@ def _greedy(
             if row < 0 or (slot >= 0 and cost[slot] > 1e8):
                 continue
         else:
-            row = -1
+            row, top = -1, -1e18
             for other in range(rows):
                 if source[other] != FREE:
                     continue
@@ -200,8 +229,10 @@ def _greedy(
                             value = scores[other, column] + pull[other, slot] - cost[slot]
                             if value > merit[other] + _TIE:
                                 choice[other], merit[other] = slot, value
-                if row < 0 or merit[other] - push[other] > merit[row] - push[row] + _TIE:
-                    row = other
+                # A start among twins waits: a chain laid from its middle misses its ends.
+                wait = push[other] if push[other] else doubt[other]
+                if merit[other] - wait > top + _TIE:
+                    row, top = other, merit[other] - wait
             if row < 0:
                 break
             slot = choice[row]

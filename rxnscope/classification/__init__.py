@@ -1,0 +1,1 @@
+"""SynCat: names a reaction, and shows which molecules decided it."""

@@ -1,0 +1,61 @@
+import re
+
+import pandas as pd
+import pytest
+
+expect = pytest.importorskip("playwright.sync_api").expect
+NITRO = "N#Cc1ccc([N+](=O)[O-])cc1>>N#Cc1ccc(N)cc1"
+
+
+def paste(page, text):
+    box = page.locator(".st-key-q input")
+    box.fill(text)
+    box.press("Enter")
+
+
+def settled(page):
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def test_paste_click_lasso_follow_and_download(page, on_map, lasso):
+    page.goto("/")
+    expect(page.locator(".st-key-card-hit-10 img")).to_be_attached()  # the worked example
+    paste(page, NITRO)
+    first = page.locator(".st-key-card-hit-1 img")
+    expect(first).to_have_attribute("alt", re.compile(r"\[N\+]"))
+    assert first.evaluate("image => image.naturalWidth") > 100
+
+    page.reload()
+    expect(page.locator(".st-key-q input")).to_have_value(NITRO)
+    expect(page.locator(".js-plotly-plot canvas").first).to_be_attached()
+    settled(page)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download these as CSV").click()
+    assert pd.read_csv(download.value.path())["rank"].tolist() == list(range(1, 11))
+
+    plot = page.locator(".js-plotly-plot").first
+    plot.scroll_into_view_if_needed()
+    x, y = plot.evaluate("p => { const t = p._fullData[0]; return [t.x[40], t.y[40]] }")
+    page.mouse.move(*on_map(x, y), steps=2)
+    expect(page.locator(".hovertext")).to_be_attached()
+    page.mouse.click(*on_map(x, y), delay=50)
+    expect(page.locator("[class*=st-key-card-point] img")).to_have_count(1)
+    settled(page)
+    lasso((40, 40), (60, 40), (60, 60), (40, 60))
+    expect(page.get_by_text(re.compile(r"[\d,]+ reactions in this region"))).to_be_visible()
+
+    third = page.locator(".st-key-card-hit-3")
+    product = third.locator("img").get_attribute("alt").split(">>")[1]
+    third.get_by_role("button").click()
+    expect(page.locator(".drawing.large img")).to_have_attribute("alt", re.compile(re.escape(product)))
+    expect(page.locator(".st-key-q input")).not_to_have_value(NITRO)
+    settled(page)
+    page.go_back()
+    expect(page.locator(".st-key-q input")).to_have_value(NITRO)
+
+
+def test_markup_shows_as_text(page):
+    page.goto("/?focus=7&k=x")
+    expect(page.locator(".st-key-card-hit-10")).to_be_attached()
+    paste(page, "<b>aspirin</b> ![x](http://example.invalid/x.png)")
+    expect(page.locator(".notice.error")).to_contain_text("<b>aspirin</b> ![x]")

@@ -1,0 +1,81 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+import rxnscope
+from rxnscope import assets
+from rxnscope.atlas.index import Index
+from rxnscope.atlas.layout import place
+from rxnscope.atlas.library import Library, open_library
+from rxnscope.atlas.search import position
+from rxnscope.chem.molecule import read_molecule
+from rxnscope.chem.similarity import tanimoto
+
+SUZUKI = "OB(O)c1ccccc1.Brc1cccnc1>>c1ccc(-c2cccnc2)cc1"
+
+
+def test_a_suzuki_coupling_finds_suzuki_couplings():
+    found = rxnscope.search(SUZUKI)
+    assert [each.rank for each in found] == list(range(1, 11))
+    for each in rxnscope.map_reactions([each.reaction for each in found]):
+        assert each.changes.startswith("C–C formed; C–B broken")
+
+
+@pytest.mark.parametrize("focus", [0, 0.5, 1])
+def test_similarity_is_the_cosine_of_the_embeddings(focus):
+    found = rxnscope.search(SUZUKI, k=5, focus=focus)
+    query, *others = rxnscope.embed([SUZUKI, *(each.reaction for each in found)], focus=focus)
+    similarities = [each.similarity for each in found]
+    assert similarities == pytest.approx([o.embedding @ query.embedding for o in others], abs=1e-4)
+    assert similarities == sorted(similarities, reverse=True)
+
+
+def test_library_reactions_find_themselves_and_their_place(pipeline):
+    library = open_library(pipeline.folder)
+    records = library.records(np.arange(1000, len(library), 50_000))
+    assert len(library) > 500_000
+    assert all(each.similarity > 0.999 for each in rxnscope.search([r.smiles for r in records], k=1))
+    vectors = pipeline.embed(pipeline.map([record.smiles for record in records]))
+    placed = np.array([position(library, vector) for vector in vectors])
+    assert np.median(np.linalg.norm(placed - library.points[[r.id for r in records]], axis=1)) < 1
+
+
+def test_a_region_lists_exactly_its_reactions(pipeline):
+    library = open_library(pipeline.folder)
+    x, y = library.points.T
+    found = library.within(np.array([(10.01, 10.01), (90.01, 10.01), (10.01, 90.01)]))
+    assert found.tolist() == np.flatnonzero((x > 10.01) & (y > 10.01) & (x + y < 100.02)).tolist()
+
+
+def test_a_reaction_is_never_placed_between_two_clusters():
+    points = np.array([[(10, 10), (10.5, 10), (10, 10.5), (80, 80), (80, 80.5)]])
+    assert np.linalg.norm(place(points, np.full((1, 5), 0.9))[0] - (10, 10)) < 1
+
+
+def test_tanimoto_counts_and_scaffolds():
+    toluene, xylene, hexane = map(read_molecule, ["Cc1ccccc1", "Cc1ccccc1C", "CCCCCC"])
+    same, alike, unlike = tanimoto(toluene, [toluene, xylene, hexane])
+    assert 1 == same > alike > unlike
+    assert tanimoto(toluene, [xylene, hexane], scaffold=True) == [1, 0]
+
+
+def test_the_index_survives_saving_and_obeys_a_mask(tmp_path):
+    vectors = np.random.default_rng(0).normal(size=(600, 176)).astype(np.float32)
+    Index.build(vectors).save(tmp_path / "index")
+    index, odd = Index.load(tmp_path / "index"), np.arange(600) % 2 == 1
+    assert index.nearest(vectors[8], 0.5, 3)[0][0] == 8
+    assert (index.nearest(vectors[8], 0.5, 30, odd)[0] % 2 == 1).all()
+
+
+def test_a_library_refuses_another_encoder(tmp_path):
+    shutil.copy(assets.folder() / assets.MAPPER, tmp_path / assets.ENCODER)
+    digest = assets.digest(assets.folder() / assets.ENCODER)
+    (tmp_path / assets.MANIFEST).write_text(json.dumps({"sha256": {assets.ENCODER: digest}}))
+    with pytest.raises(rxnscope.StorageError, match="build-library"):
+        Library(tmp_path)
+
+
+def test_the_assets_fit_their_budget():
+    assert sum(path.stat().st_size for path in assets.folder().rglob("*")) < 55e6
