@@ -39,7 +39,9 @@ def main():
         ours = batch_of([each.graph]).to_geometric()
         atoms += same_rows(ours.x, theirs["V"], ATOM_STEREO)
         bonds += same_rows(ours.edge_attr, theirs["E"], BOND_STEREO)
-    print(f"Of {len(mapped)} reactions, {atoms} have the same atom features, {bonds} the same bonds.")
+    print(
+        f"Of {len(mapped)} reactions, {atoms} have the same atom features, {bonds} the same bonds."
+    )
 
 
 if __name__ == "__main__":

@@ -25,7 +25,9 @@ def main():
         references = [signature(text) for text in table.ground_truth]
         ours = pd.DataFrame(rxnscope.map_reactions(table.reactions))
         correct, confidence = right(ours.mapped, references), ours.confidence.fillna(0)
-        surest = confidence.sort_values(ascending=False, kind="stable").index[: int(0.7 * len(ours))]
+        surest = confidence.sort_values(ascending=False, kind="stable").index[
+            : int(0.7 * len(ours))
+        ]
         rows[name] = {
             "rxnscope": correct.mean(),
             "rxnscope, surest 70%": correct[surest].mean(),

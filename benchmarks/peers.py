@@ -77,7 +77,11 @@ def best_rate(task, texts):
         pool.map(_rate_in_worker, [(trial, size)] * cores, 1)
         parts = [(texts[at::cores], size) for at in range(cores)]
         pooled = sum(pool.map(_rate_in_worker, parts, 1))
-    return {"rate": max(threaded, pooled), "batch": size, "processes": 1 if threaded > pooled else cores}
+    return {
+        "rate": max(threaded, pooled),
+        "batch": size,
+        "processes": 1 if threaded > pooled else cores,
+    }
 
 
 def chemprop(texts):
@@ -94,4 +98,6 @@ def chemprop(texts):
 if __name__ == "__main__":
     task, source, target = sys.argv[1:]
     given = json.loads(Path(source).read_text())
-    Path(target).write_text(json.dumps(chemprop(given) if task == "chemprop" else best_rate(task, given)))
+    Path(target).write_text(
+        json.dumps(chemprop(given) if task == "chemprop" else best_rate(task, given))
+    )

@@ -21,7 +21,9 @@ def ask_peer(python, task, texts):
         source, target = Path(folder, "in.json"), Path(folder, "out.json")
         source.write_text(json.dumps(list(texts)))
         script = Path(__file__).with_name("peers.py")
-        done = subprocess.run([python, script, task, source, target], capture_output=True, text=True)
+        done = subprocess.run(
+            [python, script, task, source, target], capture_output=True, text=True
+        )
         if done.returncode:
             raise SystemExit(done.stderr[-3000:])
         return json.loads(target.read_text())

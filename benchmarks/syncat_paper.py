@@ -19,7 +19,7 @@ from sklearn.metrics import matthews_corrcoef
 from rxnscope.chem.parsing import readable_reactions
 from rxnscope.classification.batches import as_written
 from rxnscope.classification.model import SynCat
-from rxnscope.classification.training import Example, log_probabilities, train_classifier
+from rxnscope.classification.training import Example, predictions, train_classifier
 
 SCHNEIDER = ("schneider_unbalanced.csv.gz", "rxn", "y", "split")
 NARROW = {"width": 64}
@@ -96,8 +96,7 @@ def run(name, args):
     asked = inputs_of(list(test[column]), centre)
     readable = np.array([found is not None for found in asked])
     answers = np.full(len(test), "unreadable", object)  # such a row counts as wrong
-    best = log_probabilities(model, [found[0].sides for found in asked if found]).argmax(1)
-    answers[readable] = np.array(model.codes[-1])[best]
+    answers[readable] = predictions(model, [found[0].sides for found in asked if found])
     seen = {found[1] for found, _ in learnt if found}
     new = np.array([not found or found[1] not in seen for found in asked])
     right = answers == test[label].to_numpy()

@@ -4,14 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from rxnscope.errors import InputError, ReactionError, RxnscopeError, StorageError
-from rxnscope.results import AtomMap, Embedding, Neighbour
+from rxnscope.results import AtomMap, Classification, Embedding, Neighbour
 
 if TYPE_CHECKING:
-    from rxnscope.api import embed, graphs, map_reactions, search
+    from rxnscope.api import classify, embed, graphs, map_reactions, search
     from rxnscope.readers.formats import Reading
 
 __all__ = [
     "AtomMap",
+    "Classification",
     "Embedding",
     "InputError",
     "Neighbour",
@@ -19,6 +20,7 @@ __all__ = [
     "Reading",
     "RxnscopeError",
     "StorageError",
+    "classify",
     "embed",
     "graphs",
     "map_reactions",

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, TypeVar
 
 from rxnscope import jobs
 from rxnscope.chem.features import batch_of
+from rxnscope.classification.tree import LEVELS
 from rxnscope.embedding.focus import DEFAULT_FOCUS, weights
-from rxnscope.errors import ReactionError
+from rxnscope.errors import InputError, ReactionError
 from rxnscope.parallel import CHUNK, in_chunks
 from rxnscope.pipeline import Pipeline
 from rxnscope.readers.formats import Reading
 from rxnscope.readers.rows import Row, Source, rows_of, table_from
-from rxnscope.results import AtomMap, Embedding, Neighbour, Result
+from rxnscope.results import AtomMap, Classification, Embedding, Neighbour, Result
 
 if TYPE_CHECKING:
     from torch_geometric.data import Batch
@@ -55,14 +56,38 @@ def search(
     *,
     k: int = 10,
     focus: float = DEFAULT_FOCUS,
+    class_: str | None = None,
     keep_map: bool = False,
     device: str | None = None,
     workers: int | None = None,
     reading: Reading = _AS_SAVED,
 ) -> list[Neighbour]:
-    """The k nearest precedents of each reaction, best first."""
-    job = partial(jobs.search_rows, Pipeline.shipped(device, keep_map), k, focus)
+    """The k nearest precedents of each reaction, best first.
+
+    `class_` keeps to one superclass, category or class, given by its code or its name.
+    """
+    job = partial(jobs.search_rows, Pipeline.shipped(device, keep_map), k, focus, class_)
     return list(run(job, _rows(reactions, reading), workers, jobs.SEARCH_CHUNK))
+
+
+def classify(
+    reactions: Source,
+    *,
+    model: str | None = None,
+    level: str = "class",
+    keep_map: bool = False,
+    device: str | None = None,
+    workers: int | None = None,
+    reading: Reading = _AS_SAVED,
+) -> list[Classification]:
+    """Each reaction's name, and each molecule's share of the attention at `level`.
+
+    `model` names a classifier trained on your own labels.
+    """
+    if level not in LEVELS:
+        raise InputError(f'The levels are {", ".join(LEVELS)}; "{level}" is not one.')
+    job = partial(jobs.classify_rows, Pipeline.shipped(device, keep_map, model), level)
+    return list(run(job, _rows(reactions, reading), workers))
 
 
 def graphs(reactions: Source, *, keep_map: bool = False, reading: Reading = _AS_SAVED) -> "Batch":

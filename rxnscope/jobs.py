@@ -4,11 +4,20 @@ from collections.abc import Sequence
 
 from rxnscope.chem.changes import describe
 from rxnscope.chem.mapped import MappedReaction
+from rxnscope.classification.bars import bars_of
+from rxnscope.classification.tree import LEVELS
 from rxnscope.embedding.focus import weighted
 from rxnscope.errors import ReactionError
 from rxnscope.pipeline import Pipeline
 from rxnscope.readers.rows import Row
-from rxnscope.results import AtomMap, Embedding, Neighbour, Status
+from rxnscope.results import (
+    AtomMap,
+    Classification,
+    Embedding,
+    MoleculeAttention,
+    Neighbour,
+    Status,
+)
 
 Outcome = MappedReaction | ReactionError
 SEARCH_CHUNK = 10
@@ -47,7 +56,27 @@ def embed_rows(pipeline: Pipeline, focus: float, rows: Sequence[Row]) -> list[Em
     ]
 
 
-def search_rows(pipeline: Pipeline, k: int, focus: float, rows: Sequence[Row]) -> list[Neighbour]:
+def classify_rows(pipeline: Pipeline, level: str, rows: Sequence[Row]) -> list[Classification]:
+    mapped, found = outcomes(pipeline, rows), []
+    for row, each, naming in zip(rows, mapped, pipeline.name(mapped), strict=True):
+        number, status, message = verdict(row, each)
+        if naming is None or not isinstance(each, MappedReaction):
+            found.append(Classification(number, status, message))
+            continue
+        if not naming.path:
+            message = f"{message} No class fits; the changes are: {describe(each.graph)}.".strip()
+        bars = bars_of(each, naming, min(LEVELS.index(level), len(naming.bars) - 1))
+        molecules = tuple(MoleculeAttention(b.smiles, b.side, round(b.attention, 4)) for b in bars)
+        sure = naming.probability and round(naming.probability, 4)
+        found.append(
+            Classification(number, status, message, *naming.levels, naming.name, sure, molecules)
+        )
+    return found
+
+
+def search_rows(
+    pipeline: Pipeline, k: int, focus: float, kind: str | None, rows: Sequence[Row]
+) -> list[Neighbour]:
     # FAISS and DuckDB are loaded only by the jobs that use them.
     from rxnscope.atlas.library import open_library
     from rxnscope.atlas.search import nearest
@@ -57,6 +86,6 @@ def search_rows(pipeline: Pipeline, k: int, focus: float, rows: Sequence[Row]) -
         if not isinstance(each, MappedReaction):
             found.append(Neighbour(*verdict(row, each)))
             continue
-        hits = nearest(open_library(pipeline.folder), pipeline, each, vector, k, focus)
+        hits = nearest(open_library(pipeline.folder), pipeline, each, vector, k, focus, kind)
         found += [hit.as_result(verdict(row, each), rank) for rank, hit in enumerate(hits, 1)]
     return found

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,9 @@ from rxnscope import assets
 from rxnscope.chem.mapped import MappedReaction
 from rxnscope.chem.parsing import parse_reaction
 from rxnscope.chem.reaction import Reaction
+from rxnscope.classification import own
+from rxnscope.classification.model import SynCat
+from rxnscope.classification.naming import Naming, name_all
 from rxnscope.embedding.model import Encoder
 from rxnscope.errors import ReactionError
 from rxnscope.mapping.mapper import Mapper
@@ -26,10 +29,14 @@ class Pipeline:
     folder: Path
     device: str = "cpu"
     keep_map: bool = False
+    model: str | None = None  # the file of the user's own classifier
 
     @classmethod
-    def shipped(cls, device: str | None = None, keep_map: bool = False) -> "Pipeline":
-        return cls(assets.folder(), str(choose_device(device)), keep_map)
+    def shipped(
+        cls, device: str | None = None, keep_map: bool = False, model: str | None = None
+    ) -> "Pipeline":
+        path = str(own.find(model)) if model else None
+        return cls(assets.folder(), str(choose_device(device)), keep_map, path)
 
     @property
     def mapper(self) -> Mapper:
@@ -38,6 +45,16 @@ class Pipeline:
     @property
     def encoder(self) -> Encoder:
         return _encoder(self.folder, self.device)
+
+    @property
+    def classifier(self) -> SynCat:
+        path = Path(self.model or self.folder / assets.CLASSIFIER)
+        return _classifier(path, self.device, path.stat().st_mtime_ns if self.model else 0)
+
+    def name(self, mapped: Sequence[MappedReaction | ReactionError]) -> list[Naming | None]:
+        usable = [each for each in mapped if isinstance(each, MappedReaction)]
+        found = iter(name_all(self.classifier, usable))
+        return [next(found) if isinstance(each, MappedReaction) else None for each in mapped]
 
     def map(self, texts: Sequence[str]) -> list[MappedReaction | ReactionError]:
         parsed: list[Reaction | ReactionError] = []
@@ -72,3 +89,8 @@ def _mapper(folder: Path, device: str) -> Mapper:
 @cache
 def _encoder(folder: Path, device: str) -> Encoder:
     return load_model(Encoder, folder / assets.ENCODER, choose_device(device))
+
+
+@lru_cache(maxsize=8)
+def _classifier(path: Path, device: str, _version: int) -> SynCat:
+    return load_model(SynCat, path, choose_device(device))

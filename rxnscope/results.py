@@ -39,3 +39,23 @@ class Neighbour(Result):
     scaffold_tanimoto: float | None = None
     yield_: float | None = None
     source: str | None = None
+    name: str | None = None
+
+
+@dataclass(frozen=True)
+class MoleculeAttention:
+    smiles: str
+    side: str  # "reactant" or "product"; each side's attention sums to 1
+    attention: float
+
+
+@dataclass(frozen=True)
+class Classification(Result):
+    """`name` and `probability` are of the finest level that the model is sure of."""
+
+    superclass: str | None = None
+    category: str | None = None
+    class_: str | None = None
+    name: str | None = None
+    probability: float | None = None
+    molecules: tuple[MoleculeAttention, ...] | None = None

@@ -31,7 +31,9 @@ def test_plain_spellings_give_the_same_embedding(hard):
     cases = [case for case in hard.values() if case["same_as"]]
     given, plain = (rxnscope.embed([c[column] for c in cases]) for column in ("input", "same_as"))
     for case, first, second in zip(cases, given, plain, strict=True):
-        np.testing.assert_allclose(first.embedding, second.embedding, atol=1e-5, err_msg=case["kind"])
+        np.testing.assert_allclose(
+            first.embedding, second.embedding, atol=1e-5, err_msg=case["kind"]
+        )
 
 
 @pytest.mark.parametrize(

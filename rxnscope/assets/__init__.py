@@ -10,7 +10,8 @@ from rxnscope.errors import StorageError
 
 MAPPER, ENCODER = "mapper.safetensors", "encoder.safetensors"
 REACTIONS, INDEX, LAYOUT = "library.parquet", "library.faiss.zst", "layout.parquet"
-BUILT_TOGETHER = (MAPPER, ENCODER, REACTIONS, INDEX, LAYOUT)
+CLASSIFIER, CLASSES = "classifier.safetensors", "classes.parquet"
+BUILT_TOGETHER = (MAPPER, ENCODER, CLASSIFIER, REACTIONS, INDEX, LAYOUT, CLASSES)
 MANIFEST = "manifest.json"
 GRID = 4095  # map coordinates are stored as whole numbers up to this
 

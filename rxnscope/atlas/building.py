@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -44,12 +45,7 @@ def build_library(
     records = _cached(work / "records.parquet", lambda: distinct_records(source, workers))
 
     texts = list(enumerate(records["reaction"].to_pylist()))
-    shards = []
-    for start in range(0, len(texts), _SHARD):
-        label = f"Embedding {start:,} of {len(texts):,}"
-        make = partial(_shard, pipeline, texts[start : start + _SHARD], label, workers)
-        shards.append(_cached(cache / f"shard-{start:09}.parquet", make))
-    table = pa.concat_tables(shards)
+    table = _in_shards(partial(_rows, pipeline), texts, cache / "shard", "Embedding", workers)
     say(f"{len(table):,} of {len(records):,} distinct records are usable reactions.")
     vectors = built_vectors(work, pipeline)
 
@@ -57,10 +53,14 @@ def build_library(
     table = table.drop_columns(["record", "vector"])
     table = table.append_column("yield", kept["yield"].cast(pa.float32()))
     write_table(table.append_column("patent", kept["patent"]), out / assets.REACTIONS)
-    say("Building the index.")
-    Index.build(vectors).save(out / assets.INDEX)
+    if not (cache / assets.INDEX).exists():
+        say("Building the index.")
+        Index.build(vectors).save(cache / assets.INDEX)
+    with written_whole(out / assets.INDEX) as temporary:
+        temporary.write_bytes((cache / assets.INDEX).read_bytes())
     say("Laying out the map.")
     write_table(_cached(cache / "layout.parquet", lambda: _layout(vectors)), out / assets.LAYOUT)
+    write_table(_classes(pipeline, table, cache, workers), out / assets.CLASSES)
     write_manifest(out)
 
 
@@ -105,11 +105,35 @@ def _cached(path: Path, make: Callable[[], pa.Table]) -> pa.Table:
     return pq.read_table(path)
 
 
-def _shard(
-    pipeline: Pipeline, texts: Sequence[tuple[int, str]], label: str, workers: int | None
+def _in_shards(
+    work: Callable[[Sequence[Any]], pa.Table],
+    items: Sequence[Any],
+    stem: Path,
+    doing: str,
+    workers: int | None,
 ) -> pa.Table:
-    chunks = in_chunks(partial(_rows, pipeline), texts, progress=label, workers=workers)
-    return pa.concat_tables(chunks).combine_chunks()
+    def shard(start: int) -> pa.Table:
+        label, part = f"{doing} {start:,} of {len(items):,}", items[start : start + _SHARD]
+        return pa.concat_tables(in_chunks(work, part, progress=label, workers=workers))
+
+    return pa.concat_tables(
+        _cached(Path(f"{stem}-{start:09}.parquet"), partial(shard, start))
+        for start in range(0, len(items), _SHARD)
+    ).combine_chunks()
+
+
+def _classes(pipeline: Pipeline, table: pa.Table, cache: Path, workers: int | None) -> pa.Table:
+    sides = (table[name].to_pylist() for name in ("reactants", "reagents", "product"))
+    texts = [">".join(parts) for parts in zip(*sides, strict=True)]
+    stem = cache / f"classes-{assets.fingerprint(pipeline.folder, [assets.CLASSIFIER])}"
+    classes = _in_shards(partial(_codes, pipeline), texts, stem, "Naming", workers)
+    names = json.dumps(pipeline.classifier.settings["names"])
+    return classes.replace_schema_metadata({"names": names})
+
+
+def _codes(pipeline: Pipeline, texts: Sequence[str]) -> pa.Table:
+    namings = pipeline.name(pipeline.map(texts))
+    return pa.table({"class": [naming.code if naming else "" for naming in namings]})
 
 
 def _rows(pipeline: Pipeline, texts: Sequence[tuple[int, str]]) -> pa.Table:

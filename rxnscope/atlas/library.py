@@ -1,5 +1,6 @@
 """The built library, in memory. A reaction's id is its row."""
 
+import json
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ import pyarrow.parquet as pq
 from rxnscope import assets
 from rxnscope.atlas.index import Index
 from rxnscope.atlas.layout import SIDE
+from rxnscope.classification.tree import UNKNOWN, codes_called, is_under
 
 
 class Record(NamedTuple):
@@ -22,6 +24,7 @@ class Record(NamedTuple):
     product: str
     yield_: float | None
     patent: str | None
+    name: str
 
     @property
     def smiles(self) -> str:
@@ -37,7 +40,12 @@ class Library:
         table = pq.ParquetFile(folder / assets.REACTIONS).read().combine_chunks()
         for name, values in (("id", np.arange(len(table))), *zip("xy", self.points.T, strict=True)):
             table = table.append_column(name, pa.array(values))
-        self.table = table
+        classes = pq.ParquetFile(folder / assets.CLASSES, read_dictionary=["class"]).read()
+        self.names: dict[str, str] = json.loads(classes.schema.metadata[b"names"])
+        codes = classes["class"].combine_chunks()
+        self.codes: list[str] = codes.dictionary.to_pylist()
+        self.class_of = codes.indices.to_numpy()  # for each reaction, a place in `codes`
+        self.table = table.append_column("class", codes)
         self._database = duckdb.connect(config={"autoinstall_known_extensions": False})
         pa.default_memory_pool().release_unused()
 
@@ -57,9 +65,15 @@ class Library:
                 *(row[name] for name in Record._fields[:4]),
                 None if row["yield"] is None else round(row["yield"], 1),
                 row["patent"],
+                self.names.get(row["class"], UNKNOWN),
             )
             for row in found
         ]
+
+    def of_class(self, kind: str) -> np.ndarray:
+        """A mask of the reactions under a superclass, category or class, by code or by name."""
+        wanted = codes_called(kind, self.names)
+        return np.array([is_under(code, wanted) for code in self.codes])[self.class_of]
 
     def within(self, outline: np.ndarray) -> np.ndarray:
         """The ids of the reactions inside a polygon [corners, 2] on the map."""

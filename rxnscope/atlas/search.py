@@ -28,7 +28,8 @@ class Hit:
     def as_result(self, verdict: tuple[int, Status, str], rank: int) -> Neighbour:
         scores = self.similarity, self.tanimoto, self.scaffold_tanimoto
         record = self.record
-        return Neighbour(*verdict, rank, record.smiles, *scores, record.yield_, record.patent)
+        facts = record.yield_, record.patent, record.name
+        return Neighbour(*verdict, rank, record.smiles, *scores, *facts)
 
 
 def nearest(
@@ -38,10 +39,12 @@ def nearest(
     vector: np.ndarray,
     k: int,
     focus: float,
+    kind: str | None = None,
 ) -> list[Hit]:
     if not 1 <= k <= MAX_NEIGHBOURS:
         raise InputError(f"The number of neighbours runs from 1 to {MAX_NEIGHBOURS:,}, not {k}.")
-    records = library.records(library.index.nearest(vector, focus, k + k // 2 + _SPARE)[0])
+    allowed = library.of_class(kind) if kind else None
+    records = library.records(library.index.nearest(vector, focus, k + k // 2 + _SPARE, allowed)[0])
     mapped = pipeline.map([record.smiles for record in records])
     vectors = pipeline.embed(mapped)
     similarities = (vectors @ (vector * weights(focus))).round(4)

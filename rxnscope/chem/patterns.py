@@ -67,7 +67,8 @@ class Pattern:
     def __init__(self, text: str) -> None:
         self._sides = [substructure(side) for side in text.split(">>")]
         places = [
-            {atom.GetAtomMapNum(): atom.GetIdx() for atom in side.GetAtoms()} for side in self._sides
+            {atom.GetAtomMapNum(): atom.GetIdx() for atom in side.GetAtoms()}
+            for side in self._sides
         ]
         numbers = sorted(places[1].keys() - {0})
         self._before, self._after = ([place[n] for n in numbers] for place in places)

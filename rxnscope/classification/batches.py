@@ -1,6 +1,6 @@
 """Reactions as SynCat sees them: two sets of molecules."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from rxnscope.nn.layers import Edges
 ELEMENTS = 84  # the first features; heavier atoms share the last of them
 ATOM_FEATURES, BOND_FEATURES, MARKS = ELEMENTS + 40, 10, 32
 AT_CENTRE = 2  # the mark of a changed atom
+_ROWS_A_BATCH = 4000
 _PARTNERS = (6, 7, 8, 16, 9, 17, 35, 53, 5, 14)
 _PARTNER_SLOT = np.full(256, len(_PARTNERS))
 _PARTNER_SLOT[list(_PARTNERS)] = np.arange(len(_PARTNERS))
@@ -53,6 +54,19 @@ def with_centre(mapped: MappedReaction, left_out: Sequence[int] = ()) -> Sides:
         if species.molecule.parent not in reacting:
             members.setdefault(species.molecule.smiles, Member(species.molecule))
     return Sides(tuple(members.values()), (Member(mapped.product, marks[graph.node_of]),))
+
+
+def by_size(reactions: Sequence[Sides]) -> Iterator[list[int]]:
+    """Batches of reactions with about as many molecules each, since rows grow as their square."""
+    chosen: list[int] = []
+    rows = [sum(len(side) * (len(side) + 1) // 2 for side in sides) for sides in reactions]
+    for index in np.argsort(rows, kind="stable").tolist():
+        if chosen and (len(chosen) + 1) * max(rows[index], 60) > _ROWS_A_BATCH:
+            yield chosen
+            chosen = []
+        chosen.append(index)
+    if chosen:
+        yield chosen
 
 
 class Batch:

@@ -18,10 +18,8 @@ def prepared(mapped: MappedReaction, label: str, bare_label: str | None) -> Exam
     return Example(sides, label, bare_label, partial, frozenset(bystanders & reagents.solvents()))
 
 
-def taught(
-    pipeline: Pipeline, rows: Sequence[tuple[str, str]]
-) -> list[tuple[Example, set[str], int]]:
-    """From (reaction, label) pairs: each example, its products and its centre.
+def taught(pipeline: Pipeline, rows: Sequence[tuple[str, str]]) -> list[tuple[Example, set[str]]]:
+    """From (reaction, label) pairs: each example with its products.
 
     The rules label a reaction that has no label of its own.
     """
@@ -33,5 +31,5 @@ def taught(
             if label and (whole == bare or whole != label):
                 bare = label
             example = prepared(mapped, label or whole, bare)
-            found.append((example, products_of(mapped.reaction), int(mapped.graph.keys()[-2])))
+            found.append((example, products_of(mapped.reaction)))
     return found

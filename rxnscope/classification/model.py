@@ -23,6 +23,7 @@ from torch import Tensor, nn
 
 from rxnscope.classification import batches
 from rxnscope.classification.batches import Batch
+from rxnscope.classification.tree import is_other
 from rxnscope.nn.layers import GINE, MLP, Dense, Gather, matmul
 from rxnscope.nn.weights import Model
 
@@ -114,6 +115,9 @@ class SynCat(Model):
             family = [[above[code] == parent for code in codes] for parent in parents]
             self.register_buffer(f"family{level}", torch.tensor(family), persistent=False)
 
+    def name_of(self, code: str) -> str:
+        return "none of these" if is_other(code) else (self.settings["names"] or {}).get(code, code)
+
     def atom_states(self, batch: Batch) -> Tensor:
         features = torch.as_tensor(batch.atoms, device=self.device)
         bonds = torch.as_tensor(batches.BOND_KINDS, device=self.device)
@@ -141,7 +145,9 @@ class SynCat(Model):
             return whole
         sizes = torch.as_tensor(np.bincount(batch.owner), device=self.device)
         changed = total(np.flatnonzero(batch.marks[:, batches.AT_CENTRE]))
-        return self.dropout(self.whole_out(whole / sizes[:, None] ** 0.5) + self.centre_out(changed))
+        return self.dropout(
+            self.whole_out(whole / sizes[:, None] ** 0.5) + self.centre_out(changed)
+        )
 
     def forward(self, batch: Batch, atoms: Tensor | None = None) -> Output:
         vectors = self.molecules(batch, self.atom_states(batch) if atoms is None else atoms).float()

@@ -12,8 +12,7 @@ from typing import NamedTuple
 from rxnscope.chem import crg
 from rxnscope.chem.mapped import MappedReaction
 from rxnscope.chem.patterns import Change, Pattern, contains
-
-OTHER = "0.0.0"  # no rule applies
+from rxnscope.classification.tree import OTHER
 
 
 class Rule(NamedTuple):
@@ -40,7 +39,9 @@ def rules() -> list[Rule]:
         return re.sub(r"\{(\w+)}", lambda match: f"$({groups[match[1]]})", text)
 
     return [
-        Rule(row["code"], tuple(map(Pattern, expand(row["patterns"]).split())), expand(row["needs"]))
+        Rule(
+            row["code"], tuple(map(Pattern, expand(row["patterns"]).split())), expand(row["needs"])
+        )
         for row in read_table("rules.tsv")
     ]
 

@@ -1,7 +1,8 @@
 """Trains SynCat, as published or as shipped."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from rxnscope.classification.batches import Batch, Member, Sides
+from rxnscope.classification.batches import Batch, Member, Sides, by_size
 from rxnscope.classification.model import SynCat
 from rxnscope.nn.fitting import fit
+from rxnscope.nn.weights import save_model
 
 BATCH = 128
-_ROWS_A_BATCH = 4000
 
 
 class Example(NamedTuple):
@@ -32,6 +33,7 @@ def train_classifier(
     epochs: int,
     learning_rate: float | None = None,
     quiet: bool = False,
+    checkpoint: Path | None = None,
 ) -> None:
     """Leaves the model with its last weights, calibrated on `checks`."""
     chance = random.Random(0)
@@ -64,10 +66,12 @@ def train_classifier(
         return loss
 
     def after_epoch(epoch: int) -> str:
+        if checkpoint:
+            save_model(model, checkpoint)
         if quiet or not checks or (epoch % max(epochs // 8, 1) and epoch < epochs):
             return ""
-        found = log_probabilities(model, [example.sides for example in checks]).argmax(1)
-        right = [model.codes[-1][at] == e.label for at, e in zip(found, checks, strict=True)]
+        found = predictions(model, [example.sides for example in checks])
+        right = [code == example.label for code, example in zip(found, checks, strict=True)]
         return f"Validation accuracy {np.mean(right):.4f}."
 
     published = [torch.optim.Adam(model.parameters(), 1e-3, weight_decay=1e-4, fused=True)]
@@ -121,19 +125,6 @@ def _role_loss(levels: Sequence[Tensor], chosen: Sequence[Example]) -> Tensor:
     return (shortfall * pairs).sum() / len(chosen)
 
 
-def by_size(reactions: Sequence[Sides]) -> Iterator[list[int]]:
-    """Batches of reactions with about as many molecules each, since rows grow as their square."""
-    chosen: list[int] = []
-    rows = [sum(len(side) * (len(side) + 1) // 2 for side in sides) for sides in reactions]
-    for index in np.argsort(rows, kind="stable").tolist():
-        if chosen and (len(chosen) + 1) * max(rows[index], 60) > _ROWS_A_BATCH:
-            yield chosen
-            chosen = []
-        chosen.append(index)
-    if chosen:
-        yield chosen
-
-
 @torch.inference_mode()
 def log_probabilities(model: SynCat, reactions: Sequence[Sides]) -> np.ndarray:
     """[reactions, classes] at the finest level."""
@@ -142,6 +133,22 @@ def log_probabilities(model: SynCat, reactions: Sequence[Sides]) -> np.ndarray:
         output = model(Batch([reactions[index] for index in chosen], model.device))
         found[chosen] = output.log_probabilities[-1].cpu().numpy()
     return found
+
+
+def predictions(model: SynCat, reactions: Sequence[Sides]) -> list[str]:
+    return [model.codes[-1][at] for at in log_probabilities(model, reactions).argmax(1)]
+
+
+def report(classes: int, reactions: int, wanted: Sequence[str], given: Sequence[str]) -> str:
+    from sklearn.metrics import accuracy_score, matthews_corrcoef
+
+    learnt = f"{classes} classes from {reactions:,} reactions."
+    if not wanted:
+        return learnt
+    return (
+        f"{learnt} On {len(wanted):,} held-out reactions: accuracy "
+        f"{accuracy_score(wanted, given):.3f}, MCC {matthews_corrcoef(wanted, given):.3f}."
+    )
 
 
 def calibrate(model: SynCat, checks: Sequence[Example]) -> None:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rxnscope import export
+from rxnscope.classification.tree import LEVELS
 from rxnscope.cli import options
-from rxnscope.results import AtomMap, Embedding, Neighbour, Result
+from rxnscope.results import AtomMap, Classification, Embedding, Neighbour, Result
 
 if TYPE_CHECKING:
     from rxnscope.readers.formats import Reading
@@ -42,6 +43,7 @@ def _answer(
     keep_map: bool,
     workers: int | None,
     chunk: int | None = None,
+    model: str | None = None,
 ) -> None:
     from rxnscope.api import run
     from rxnscope.parallel import CHUNK
@@ -50,7 +52,7 @@ def _answer(
 
     table = table_from(source, reading)
     rows = rows_of(table, reading)
-    work: Any = partial(job, Pipeline.shipped(device, keep_map), *settings)
+    work: Any = partial(job, Pipeline.shipped(device, keep_map, model), *settings)
     statuses: dict[int, str] = {}
 
     def lines() -> Iterator[export.Line]:
@@ -89,11 +91,24 @@ def embed(focus: float, **common: Any) -> None:
 @_row_command("search")
 @click.option("-k", default=10, type=click.IntRange(1, 1000), help="Neighbours a reaction.")
 @options.focus
-def search(k: int, focus: float, **common: Any) -> None:
+@click.option("--class", "kind", help="Keep to a superclass, category or class, by code or name.")
+def search(k: int, focus: float, kind: str | None, **common: Any) -> None:
     """Find each reaction's nearest precedents."""
     from rxnscope import jobs
 
-    _answer(jobs.search_rows, Neighbour, k, focus, chunk=jobs.SEARCH_CHUNK, **common)
+    _answer(jobs.search_rows, Neighbour, k, focus, kind, chunk=jobs.SEARCH_CHUNK, **common)
 
 
-COMMANDS = (map_, embed, search)
+@_row_command("classify")
+@click.option("--model", help="A classifier of your own, from `train classifier`.")
+@click.option(
+    "--level", type=click.Choice(LEVELS), default="class", help="Whose attention to give."
+)
+def classify(level: str, **common: Any) -> None:
+    """Name each reaction, and show which molecules decided it."""
+    from rxnscope import jobs
+
+    _answer(jobs.classify_rows, Classification, level, **common)
+
+
+COMMANDS = (map_, embed, search, classify)

@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from rxnscope.cli import options
 from rxnscope.errors import InputError
+
+if TYPE_CHECKING:
+    from rxnscope.readers.formats import Reading
 
 _files = click.argument("files", nargs=-1, required=True, type=options.FILE)
 _out = click.option("-o", "--out", required=True, type=click.Path(dir_okay=False, path_type=Path))
@@ -23,17 +27,22 @@ def train() -> None:
     """Train a model."""
 
 
-def _labelled(files: Sequence[Path], label: str | None = None) -> list[tuple[str, str]]:
+def _labelled(
+    files: Sequence[Path], label: str | None = None, reading: "Reading | None" = None
+) -> list[tuple[str, str]]:
     """Each reaction with its label, which is empty in a file that has no such column."""
     from rxnscope.readers.formats import Reading, read_path
-    from rxnscope.readers.rows import rows_of
+    from rxnscope.readers.rows import named_column, rows_of
+    from rxnscope.readers.table import words
 
-    pairs, labelled = [], False
+    pairs, labelled, reading = [], False, reading or Reading()
     for path in files:
-        table = read_path(path, Reading())
-        labels = table.column(label) if label and label in table.columns else [""] * len(table.rows)
+        table = read_path(path, reading)
+        labels = [""] * len(table.rows)
+        if label and (len(files) == 1 or words(label) in map(words, table.columns)):
+            labels = table.column(named_column(table, label))
         labelled |= any(labels)
-        rows = zip(rows_of(table, Reading()), labels, strict=True)
+        rows = zip(rows_of(table, reading), labels, strict=True)
         pairs += [(row.text, each.strip()) for row, each in rows if not row.fault]
     if label and not labelled:
         raise InputError(f'No file has labels in a column "{label}".')
@@ -113,3 +122,73 @@ def encoder(
         raise InputError("The files hold too few usable reactions to train on.")
     options.say(f"{len(examples):,} of {len(rows):,} reactions are trained on.")
     train_encoder(examples, out, recipe, epochs, choose_device(device))
+
+
+@train.command()
+@_files
+@click.option("--label", help="The column of classes.")
+@click.option("--name", help="Keep the model under this name, for `classify --model` and the app.")
+@click.option("-o", "--out", type=click.Path(dir_okay=False, path_type=Path), help="Or as a file.")
+@click.option("--replace", is_flag=True, help="Overwrite a model of that name.")
+@click.option(
+    "--recipe",
+    type=click.Choice(["tune", "paper", "named"]),
+    default="tune",
+    help="tune: the shipped model, on your labels. paper: SynCat as published, from scratch. "
+    "named: the shipped model from scratch, with rules for rows that have no label.",
+)
+@click.option("--rows", type=click.Choice(["combined", "individual", "pair"]))
+@click.option("--fusion", type=click.Choice(["difference", "concatenation", "sum"]))
+@click.option(
+    "--without", multiple=True, type=click.Choice(["attention", "atom-type", "bond-features"])
+)
+@click.option("--width", type=click.IntRange(8, 2048), help="[default: 384 paper, 128 named]")
+@click.option("--epochs", type=click.IntRange(1))
+@_exclude
+@options.reading
+@options.device
+@options.workers
+def classifier(
+    files: Sequence[Path],
+    label: str | None,
+    name: str | None,
+    out: Path | None,
+    replace: bool,
+    recipe: str,
+    epochs: int | None,
+    exclude: Sequence[Path],
+    reading: "Reading",
+    device: str | None,
+    workers: int | None,
+    **ablations: Any,
+) -> None:
+    """Train a classifier on FILES, and report its held-out accuracy and MCC."""
+    from rxnscope.classification import own, recipes
+    from rxnscope.nn.weights import save_model
+    from rxnscope.pipeline import Pipeline
+
+    settings = {option: value for option, value in ablations.items() if value}
+    if bool(name) == bool(out):
+        raise click.UsageError("Give either --name or -o.")
+    if recipe != "named" and not label:
+        raise click.UsageError("Give the column of classes with --label.")
+    if recipe == "tune" and settings:
+        raise click.UsageError(f"--{next(iter(settings))} needs --recipe paper or named.")
+    path = out or own.path_of(str(name), create=True)
+    if name and path.exists() and not replace:
+        raise InputError(f'There is a classifier "{name}" already. Add --replace to overwrite it.')
+    pipeline, rows, frozen = (
+        Pipeline.shipped(device),
+        _labelled(files, label, reading),
+        _frozen(exclude),
+    )
+    if recipe == "named":
+        training, validation = recipes.lessons(pipeline, rows, frozen, workers)
+        model = recipes.fit_named(
+            training, validation, epochs or 8, pipeline.device, path, **settings
+        )
+    else:
+        paper = settings if recipe == "paper" else None
+        model = recipes.fit_labelled(pipeline, rows, frozen, epochs, paper)
+    save_model(model, path)
+    click.echo(model.settings["report"])

@@ -55,10 +55,9 @@ def examples_of(reaction: Reaction) -> Iterator[Example]:
         )
 
 
-def textbook_reactions(examples: Sequence[Example], each: int, chance: random.Random) -> list[str]:
+def textbook_reactions(molecules: Sequence[str], each: int, chance: random.Random) -> list[str]:
     """Cycloadditions, rearrangements and condensations, which mapped patents hardly hold."""
-    sample = chance.choices(examples, k=min(1500, len(examples)))
-    pieces = substituents([example.product.parent for example in sample]) or ["C"]
+    pieces = substituents(chance.choices(molecules, k=min(1500, len(molecules)))) or ["C"]
     with Path(__file__).with_name("skeletons.tsv").open(encoding="utf-8") as lines:
         skeletons = [row["reaction"] for row in csv.DictReader(lines, delimiter="\t")]
     grown = (decorate(skeleton, pieces, chance) for skeleton in skeletons for _ in range(each))

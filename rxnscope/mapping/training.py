@@ -46,7 +46,8 @@ def fit_scorer(
     chance = random.Random(0)
     torch.manual_seed(0)
     examples = [example for reaction in reactions for example in examples_of(reaction)]
-    for reaction in readable_reactions(textbook_reactions(examples, textbook, chance)):
+    products = [example.product.parent for example in examples]
+    for reaction in readable_reactions(textbook_reactions(products, textbook, chance)):
         if products_of(reaction).isdisjoint(frozen):
             examples += examples_of(reaction)
     spectators = [example.spectators for example in examples if example.spectators] or [()]

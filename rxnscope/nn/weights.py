@@ -13,6 +13,8 @@ from torch import nn
 from rxnscope.errors import StorageError
 from rxnscope.files import written_whole
 
+FORMAT = "1"
+
 
 class Model(nn.Module):
     """A network that remembers the arguments it was built with."""
@@ -36,12 +38,16 @@ def save_model(model: Model, path: Path) -> None:
         for name, value in model.state_dict().items()
     }
     with written_whole(path) as temporary:
-        temporary.write_bytes(save(tensors, {"settings": json.dumps(model.settings)}))
+        temporary.write_bytes(
+            save(tensors, {"format": FORMAT, "settings": json.dumps(model.settings)})
+        )
 
 
 def load_model(kind: Callable[..., M], path: Path, device: torch.device) -> M:
     try:
         with safe_open(path, "pt") as file:
+            if file.metadata().get("format", FORMAT) != FORMAT:
+                raise StorageError(f"The model {path} was saved by a newer rxnscope. Upgrade.")
             model = kind(**json.loads(file.metadata()["settings"]))
             model.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
     except (OSError, SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as cause:

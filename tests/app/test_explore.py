@@ -47,7 +47,9 @@ def test_paste_click_lasso_follow_and_download(page, on_map, lasso):
     third = page.locator(".st-key-card-hit-3")
     product = third.locator("img").get_attribute("alt").split(">>")[1]
     third.get_by_role("button").click()
-    expect(page.locator(".drawing.large img")).to_have_attribute("alt", re.compile(re.escape(product)))
+    expect(page.locator(".drawing.large img")).to_have_attribute(
+        "alt", re.compile(re.escape(product))
+    )
     expect(page.locator(".st-key-q input")).not_to_have_value(NITRO)
     settled(page)
     page.go_back()

@@ -36,7 +36,9 @@ def test_library_reactions_find_themselves_and_their_place(pipeline):
     library = open_library(pipeline.folder)
     records = library.records(np.arange(1000, len(library), 50_000))
     assert len(library) > 500_000
-    assert all(each.similarity > 0.999 for each in rxnscope.search([r.smiles for r in records], k=1))
+    assert all(
+        each.similarity > 0.999 for each in rxnscope.search([r.smiles for r in records], k=1)
+    )
     vectors = pipeline.embed(pipeline.map([record.smiles for record in records]))
     placed = np.array([position(library, vector) for vector in vectors])
     assert np.median(np.linalg.norm(placed - library.points[[r.id for r in records]], axis=1)) < 1

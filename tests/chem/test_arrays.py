@@ -60,4 +60,6 @@ def test_tables_ignore_the_spelling(smiles, seed):
 )  # fmt: skip
 def test_salts_are_neutralised(salt, parent):
     assert read_molecule(salt).parent == parent
-    np.testing.assert_array_equal(read_molecule(salt).graph.atoms, read_molecule(parent).graph.atoms)
+    np.testing.assert_array_equal(
+        read_molecule(salt).graph.atoms, read_molecule(parent).graph.atoms
+    )

@@ -71,6 +71,10 @@ def test_a_damaged_reaction_is_read_or_refused(hard, pipeline, data):
     text = data.draw(st.sampled_from([c["input"] for c in hard.values() if len(c["input"]) < 200]))
     for _ in range(data.draw(st.integers(1, 3))):
         at, cut = data.draw(st.integers(0, len(text))), data.draw(st.integers(0, 3))
-        text = text[:at] + data.draw(st.text("CNOcn[]()=:.>|$*@/~ 12H+-,&é", max_size=3)) + text[at + cut :]
+        text = (
+            text[:at]
+            + data.draw(st.text("CNOcn[]()=:.>|$*@/~ 12H+-,&é", max_size=3))
+            + text[at + cut :]
+        )
     with suppress(ReactionError):
         assert ">" in pipeline.map_one(text).smiles

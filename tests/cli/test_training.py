@@ -26,14 +26,18 @@ def test_a_trained_mapper_maps(command, folder, monkeypatch):
     mapped = [each.mapped for each in rxnscope.map_reactions(folder / "train.smi")]
     (folder / "mapped.smi").write_text("\n".join(mapped))
     out = folder / "assets" / assets.MAPPER
-    result = command("train", "mapper", folder / "mapped.smi", "-o", out, "--epochs=25", "--textbook=0")
+    result = command(
+        "train", "mapper", folder / "mapped.smi", "-o", out, "--epochs=25", "--textbook=0"
+    )
     assert result.exit_code == 0
     monkeypatch.setenv("RXNSCOPE_ASSETS", str(out.parent))
     (unseen,) = rxnscope.map_reactions("CCCCC(=O)Cl.NCCF>>CCCCC(=O)NCCF")
     assert unseen.changes == "C–N formed; C–Cl broken"
 
 
-def test_the_paper_recipe_has_512_dimensions_and_skips_frozen_products(command, folder, monkeypatch):
+def test_the_paper_recipe_has_512_dimensions_and_skips_frozen_products(
+    command, folder, monkeypatch
+):
     out = folder / "assets" / assets.ENCODER
     result = command("train", "encoder", folder / "train.smi", "-o", out, "--recipe=paper",
                      "--epochs=2", "--exclude", folder / "test.smi")  # fmt: skip

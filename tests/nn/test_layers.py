@@ -24,7 +24,9 @@ def test_gine_and_its_gradient_match_torch_geometric(seed):
     ours = layer(atoms, table, Edges(ends, kinds, 12, 3, CPU))
     theirs = twin(atoms, torch.tensor(np.vstack([ends, ends[:, ::-1]]).T), table[np.tile(kinds, 2)])
     torch.testing.assert_close(ours, theirs)
-    torch.testing.assert_close(*(torch.autograd.grad(y.square().sum(), atoms) for y in (ours, theirs)))
+    torch.testing.assert_close(
+        *(torch.autograd.grad(y.square().sum(), atoms) for y in (ours, theirs))
+    )
 
 
 @pytest.mark.parametrize("rows", [0, 1, 127, 130, 1000])
