@@ -45,6 +45,20 @@ def main():
         rows[f"focus {focus}"] = {"recall": np.mean(hits), "median ms": 1e3 * np.median(seconds)}
     print(pd.DataFrame(rows).round(3).to_string())
 
+    filters = {
+        "class": rxnscope.Filter(class_="C-C bond formation"),
+        "yield": rxnscope.Filter(min_yield=70),
+        "reagent": rxnscope.Filter(avoiding="DMF"),
+        "substructure": rxnscope.Filter(product="[nX2]"),
+    }
+    for name, only in filters.items():
+        seconds = []
+        for at in usable[::3]:
+            start = time.perf_counter()
+            rxnscope.conditions(texts[at], within="library", only=only)
+            seconds.append(time.perf_counter() - start)
+        print(f"conditions, filtered by {name}: median {1e3 * np.median(seconds):.0f} ms")
+
 
 if __name__ == "__main__":
     main()

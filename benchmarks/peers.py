@@ -95,9 +95,79 @@ def chemprop(texts):
     return found
 
 
+def chemprop_yields(jobs):
+    """Its default network on the CRG. It also gets the reagents, one-hot, to be fair to it."""
+    import copy
+
+    import torch
+    from chemprop import data, featurizers, models, nn
+
+    (job,), found = jobs, []
+    featuriser, y = featurizers.CondensedGraphOfReactionFeaturizer(), torch.tensor(job["y"])
+    texts, graph_of = np.unique(job["reactions"], return_inverse=True)
+    points = (data.ReactionDatapoint.from_smi(text) for text in texts.tolist())
+    graphs = data.BatchMolGraph([featuriser((point.rct, point.pdt)) for point in points])
+    extra, graph_of = torch.tensor(job["reagents"]), torch.tensor(graph_of)
+    for seed, (train, stop, test) in enumerate(job["splits"]):
+        torch.manual_seed(seed)
+        passing = nn.BondMessagePassing(*featuriser.shape)
+        head = nn.RegressionFFN(input_dim=passing.output_dim + extra.shape[1])
+        model = models.MPNN(passing, nn.NormAggregation(), head)
+        mean, spread = y[train].mean(), y[train].std()
+
+        def predict(rows, model=model):  # each distinct graph once, which changes only the time
+            inputs = torch.cat([model.fingerprint(graphs)[graph_of[rows]], extra[rows]], 1)
+            return model.predictor.ffn(inputs)[:, 0]
+
+        # Its command's defaults: 50 epochs of 64, warming from 1e-4 to 1e-3 and back.
+        optimiser, best = torch.optim.Adam(model.parameters()), (np.inf, None)
+        for epoch in range(50):
+            batches = torch.tensor(train)[torch.randperm(len(train))].split(64)
+            for step, rows in enumerate(batches):
+                at = epoch + step / len(batches)
+                pace = 1e-4 + 9e-4 * at / 2 if at < 2 else 1e-3 * 0.1 ** ((at - 2) / 48)
+                optimiser.param_groups[0]["lr"] = pace
+                optimiser.zero_grad()
+                ((predict(rows) - (y[rows] - mean) / spread) ** 2).mean().backward()
+                optimiser.step()
+            if (error := ((predict(stop) * spread + mean - y[stop]) ** 2).mean().item()) < best[0]:
+                best = error, copy.deepcopy(model.state_dict())
+        model.load_state_dict(best[1])
+        found.append((predict(test) * spread + mean).tolist())
+    return found
+
+
+def baybe(jobs):
+    """Its default recommender and substance encoding, from the same first wells."""
+    import pandas as pd
+    from baybe import Campaign
+    from baybe.parameters import NumericalDiscreteParameter, SubstanceParameter
+    from baybe.searchspace import SearchSpace
+    from baybe.targets import NumericalTarget
+
+    (job,), found = jobs, []
+    wells, top = pd.DataFrame(job["wells"]), np.array(job["top"])
+    *factors, response = wells.columns
+    parameters = [
+        NumericalDiscreteParameter(name, sorted(set(wells[name])))
+        if wells[name].dtype.kind in "fi"
+        else SubstanceParameter(name, {smiles: smiles for smiles in wells[name]})
+        for name in factors
+    ]
+    space = SearchSpace.from_dataframe(wells[factors], parameters)
+    for first in job["firsts"]:
+        campaign = Campaign(space, NumericalTarget(response).to_objective())
+        campaign.allow_recommending_already_measured, new, count = False, first, len(first)
+        while not top[new].any():
+            campaign.add_measurements(wells.iloc[new])
+            new = wells.reset_index().merge(campaign.recommend(len(first)))["index"].tolist()
+            count += len(new)
+        found.append(count)
+    return found
+
+
 if __name__ == "__main__":
     task, source, target = sys.argv[1:]
     given = json.loads(Path(source).read_text())
-    Path(target).write_text(
-        json.dumps(chemprop(given) if task == "chemprop" else best_rate(task, given))
-    )
+    timed = task in ("rxnmapper", "rxnfp")
+    Path(target).write_text(json.dumps(best_rate(task, given) if timed else globals()[task](given)))

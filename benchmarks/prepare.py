@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from rxnscope.atlas.records import distinct_records
+from rxnscope.atlas.building import built_records
 from rxnscope.chem.molecule import flat
 from rxnscope.chem.parsing import parse_reaction
 from rxnscope.chem.products import candidate_products
@@ -55,7 +55,7 @@ def main() -> None:
 
     # The encoder also learns from a sample of the library, less the validation products.
     validation.reaction.to_csv(args.out / "validation.smi", index=False, header=False)
-    records = distinct_records(args.drfp).to_pandas()
+    records = built_records(args.drfp, args.out / "build").to_pandas()
     sample = records[records.patent.isna()].sample(PATENT_ROWS, random_state=0).sort_index()
     sample.reaction.to_csv(args.out / "patents.smi", index=False, header=False)
 

@@ -22,7 +22,7 @@ def main():
         duckdb.read_parquet(str(assets.folder() / assets.REACTIONS))
         .query(
             "library",
-            """SELECT reactants || '>' || reagents || '>' || product AS reaction, product, patent,
+            """SELECT reactants || '>' || reagents || '>' || product AS reaction, product, source,
                   count(*) OVER (PARTITION BY surroundings) AS size,
                   count(*) OVER (PARTITION BY outcome) AS family,
                   abs(surroundings) % 10 = 0 AND size < 200 AS held_out,
@@ -36,7 +36,7 @@ def main():
     )
     # One-off centres are mostly misread records; a share of them teaches "none of these".
     wanted = (
-        (library.place <= 1.2 * library["size"] ** 0.6) & library.patent.isna() & ~library.held_out
+        (library.place <= 1.2 * library["size"] ** 0.6) & library.source.isna() & ~library.held_out
     )
     junk = (library.family < 5) & (library.index % 5 > 0)
     sample = library[wanted & ~junk]

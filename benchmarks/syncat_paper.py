@@ -31,25 +31,30 @@ RUNS = {
         ("schneider_balanced.csv.gz", "reactions", "y", "split"), 0.973, 0.973, NARROW, 30, None),
     "uspto50k": (
         ("uspto50k_unbalanced.csv.gz", "reactions", "new_class", "split"),
-        0.995, 0.995, NARROW, 6, None),
+        0.995, 0.995, NARROW, 18, None),
     "uspto50k-balanced": (
         ("uspto50k_balanced.csv.gz", "reactions", "new_class", "split"),
-        0.996, 0.995, NARROW, 6, None),
-    "syntemp-r0": (("syntemp.csv.gz", "RSMI", "New_R0", "Split_R0"), 0.996, 0.996, NARROW, 7, None),
-    "syntemp-r1": (("syntemp.csv.gz", "RSMI", "New_R1", "Split_R1"), 0.992, 0.992, NARROW, 7, None),
-    "syntemp-r2": (("syntemp.csv.gz", "RSMI", "New_R2", "Split_R2"), 0.982, 0.978, NARROW, 7, None),
-    "ecreact-1": (("ecreact.csv.gz", "rxn_smiles", "ec1", "split"), 0.944, 0.916, NARROW, 2, None),
-    "ecreact-2": (("ecreact.csv.gz", "rxn_smiles", "ec2", "split"), 0.903, 0.892, NARROW, 2, None),
-    "ecreact-3": (("ecreact.csv.gz", "rxn_smiles", "ec3", "split"), 0.864, 0.855, NARROW, 2, None),
-    "tpl": (("tpl.csv", "rxn", "rxn_class", "split"), 0.991, 0.991, NARROW, 4, 100_000),
+        0.996, 0.995, NARROW, 18, None),
+    "syntemp-r0": (
+        ("syntemp.csv.gz", "RSMI", "New_R0", "Split_R0"), 0.996, 0.996, NARROW, 24, None),
+    "syntemp-r1": (
+        ("syntemp.csv.gz", "RSMI", "New_R1", "Split_R1"), 0.992, 0.992, NARROW, 24, None),
+    "syntemp-r2": (
+        ("syntemp.csv.gz", "RSMI", "New_R2", "Split_R2"), 0.982, 0.978, NARROW, 24, None),
+    "ecreact-1": (("ecreact.csv.gz", "rxn_smiles", "ec1", "split"), 0.944, 0.916, NARROW, 4, None),
+    "ecreact-2": (("ecreact.csv.gz", "rxn_smiles", "ec2", "split"), 0.903, 0.892, NARROW, 4, None),
+    "ecreact-3": (("ecreact.csv.gz", "rxn_smiles", "ec3", "split"), 0.864, 0.855, NARROW, 4, None),
+    "tpl": (("tpl.csv", "rxn", "rxn_class", "split"), 0.991, 0.991, NARROW, 5, 150_000),
     "ablation-combined": (SCHNEIDER, 0.981, 0.980, NARROW, 20, None),
     "ablation-individual": (SCHNEIDER, 0.968, 0.967, NARROW | {"rows": "individual"}, 20, None),
     "ablation-pair": (SCHNEIDER, 0.976, 0.976, NARROW | {"rows": "pair"}, 20, None),
     "ablation-sum": (SCHNEIDER, 0.852, 0.849, NARROW | {"fusion": "sum"}, 20, None),
     "ablation-concatenation": (
         SCHNEIDER, 0.973, 0.972, NARROW | {"fusion": "concatenation"}, 20, None),
-    "ablation-no-attention": (SCHNEIDER, 0.967, 0.966, NARROW | {"without": ["attention"]}, 20, None),
-    "ablation-no-atom-type": (SCHNEIDER, 0.932, 0.930, NARROW | {"without": ["atom-type"]}, 20, None),
+    "ablation-no-attention": (
+        SCHNEIDER, 0.967, 0.966, NARROW | {"without": ["attention"]}, 20, None),
+    "ablation-no-atom-type": (
+        SCHNEIDER, 0.932, 0.930, NARROW | {"without": ["atom-type"]}, 20, None),
     "ablation-no-bond-features": (
         SCHNEIDER, 0.973, 0.972, NARROW | {"without": ["bond-features"]}, 20, None),
 }  # fmt: skip

@@ -5,7 +5,7 @@ import json
 import re
 import types
 import typing
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from itertools import islice
 from pathlib import Path
@@ -39,6 +39,36 @@ def columns_of(kind: type) -> dict[str, type]:
 
 def line_of(result: object) -> dict[str, Any]:
     return {name.rstrip("_"): value for name, value in vars(result).items()}
+
+
+def beside(ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
+    """Names for the user's columns beside ours; one that clashes gets "input" before it."""
+    taken, found = {name.lower() for name in ours}, []
+    others = {name.lower() for name in theirs}
+    for name in theirs:
+        while name.lower() in taken:
+            name = f"input {name}"
+            taken |= {name.lower()} & others
+        taken.add(name.lower())
+        found.append(name)
+    return found
+
+
+def with_input(
+    results: Iterable[Any], kind: type, columns: Sequence[str], rows: Sequence[Sequence[str]]
+) -> tuple[Iterator[Line], Columns]:
+    """Each result, then the cells of the row that it answers, unchanged."""
+    ours = columns_of(kind)
+    own = beside(list(ours), columns)
+    lines = (line_of(r) | dict(zip(own, rows[r.row - 1], strict=False)) for r in results)
+    return lines, ours | dict.fromkeys(own, str)
+
+
+def of_plate(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[list[Line], Columns]:
+    kinds = {name: float if name in ("prediction", "lower", "upper") else str for name in columns}
+    return [
+        {n: kinds[n](cell) for n, cell in zip(columns, row, strict=True)} for row in rows
+    ], kinds
 
 
 def write_file(lines: Iterable[Line], columns: Columns, path: Path) -> None:

@@ -1,39 +1,31 @@
 """Each job for one chunk of rows. The command, the app and the library all run these."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from rxnscope.chem.changes import describe
 from rxnscope.chem.mapped import MappedReaction
+from rxnscope.chem.parsing import lone_molecule
 from rxnscope.classification.bars import bars_of
 from rxnscope.classification.tree import LEVELS
 from rxnscope.embedding.focus import weighted
-from rxnscope.errors import ReactionError
+from rxnscope.outcomes import outcomes, usable, verdict
 from rxnscope.pipeline import Pipeline
 from rxnscope.readers.rows import Row
 from rxnscope.results import (
     AtomMap,
     Classification,
+    Conditions,
     Embedding,
     MoleculeAttention,
     Neighbour,
-    Status,
+    Projection,
 )
 
-Outcome = MappedReaction | ReactionError
+if TYPE_CHECKING:
+    from rxnscope.atlas.filters import Filter
+
 SEARCH_CHUNK = 10
-
-
-def outcomes(pipeline: Pipeline, rows: Sequence[Row]) -> list[Outcome]:
-    mapped = iter(pipeline.map([row.text for row in rows if not row.fault]))
-    return [ReactionError(row.fault) if row.fault else next(mapped) for row in rows]
-
-
-def verdict(row: Row, outcome: Outcome) -> tuple[int, Status, str]:
-    """The three fields that start every result."""
-    if isinstance(outcome, ReactionError):
-        return row.number, "rejected", str(outcome)
-    status: Status = "repaired" if outcome.repairs else "ok"
-    return row.number, status, " ".join((*outcome.repairs, *outcome.remarks))
 
 
 def map_rows(pipeline: Pipeline, rows: Sequence[Row]) -> list[AtomMap]:
@@ -74,18 +66,61 @@ def classify_rows(pipeline: Pipeline, level: str, rows: Sequence[Row]) -> list[C
     return found
 
 
+# FAISS and DuckDB are imported only by the jobs that use them.
 def search_rows(
-    pipeline: Pipeline, k: int, focus: float, kind: str | None, rows: Sequence[Row]
+    pipeline: Pipeline,
+    k: int,
+    focus: float,
+    within: Sequence[str],
+    wanted: "Filter",
+    rows: Sequence[Row],
 ) -> list[Neighbour]:
-    # FAISS and DuckDB are loaded only by the jobs that use them.
-    from rxnscope.atlas.library import open_library
-    from rxnscope.atlas.search import nearest
+    from rxnscope.atlas.search import making, nearest
+    from rxnscope.store.shelves import shelves
 
-    mapped, found = outcomes(pipeline, rows), []
+    places, mapped, found = shelves(within, pipeline), outcomes(pipeline, rows), []
     for row, each, vector in zip(rows, mapped, pipeline.embed(mapped), strict=True):
-        if not isinstance(each, MappedReaction):
-            found.append(Neighbour(*verdict(row, each)))
+        start = verdict(row, each)
+        if isinstance(each, MappedReaction):
+            hits = nearest(places, pipeline, each.product, vector, k, focus, wanted)
+        elif not row.fault and (molecule := lone_molecule(row.text)):
+            start = row.number, "ok", "This is a molecule; these reactions make it or its like."
+            hits = making(places, pipeline, molecule, k, wanted)
+        else:
+            found.append(Neighbour(*start))
             continue
-        hits = nearest(open_library(pipeline.folder), pipeline, each, vector, k, focus, kind)
-        found += [hit.as_result(verdict(row, each), rank) for rank, hit in enumerate(hits, 1)]
+        none = Neighbour(*start[:2], f"{start[2]} No precedent passes the filters.".strip())
+        found += [hit.as_result(start, rank) for rank, hit in enumerate(hits, 1)] or [none]
+    return found
+
+
+def project_rows(pipeline: Pipeline, rows: Sequence[Row]) -> list[Projection]:
+    from rxnscope.atlas.library import open_library
+    from rxnscope.atlas.novelty import project
+
+    mapped = outcomes(pipeline, rows)
+    good = list(usable(mapped).values())
+    placed = iter(project(open_library(pipeline.folder), good, pipeline.embed(good)))
+    return [
+        Projection(*verdict(row, each), *(next(placed) if isinstance(each, MappedReaction) else ()))
+        for row, each in zip(rows, mapped, strict=True)
+    ]
+
+
+def conditions_rows(
+    pipeline: Pipeline, k: int, within: Sequence[str], wanted: "Filter", rows: Sequence[Row]
+) -> list[Conditions]:
+    from rxnscope.precedent.evidence import NO_MATCH, precedents
+    from rxnscope.precedent.recipes import recipes
+    from rxnscope.store.shelves import shelves
+
+    places, mapped, found = shelves(within, pipeline), outcomes(pipeline, rows), []
+    for row, each, vector in zip(rows, mapped, pipeline.embed(mapped), strict=True):
+        start = verdict(row, each)
+        if not isinstance(each, MappedReaction):
+            found.append(Conditions(*start))
+            continue
+        best = recipes(each, precedents(places, each, vector, wanted))[:k]
+        lines = [recipe.as_result(start, rank) for rank, recipe in enumerate(best, 1)]
+        found += lines or [Conditions(*start, match=NO_MATCH)]
     return found

@@ -1,6 +1,7 @@
 """Runs a function over chunks of a long input, on all cores, in order."""
 
 import gc
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -10,11 +11,14 @@ from tqdm import tqdm
 
 from rxnscope.errors import RxnscopeError
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 CHUNK = 500
 # A worker takes seconds to start, which this many reactions repay.
 _ITEMS_A_WORKER = 2500
+# The pool replaces a worker that has grown, which loses nothing.
+warnings.filterwarnings("ignore", "A worker stopped while some jobs")
 
 
 def in_chunks(

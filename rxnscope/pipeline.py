@@ -1,14 +1,16 @@
 """From text to map to embedding, for one chunk of reactions. Everything else starts here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from rxnscope import assets
+from rxnscope.chem.crg import condense
 from rxnscope.chem.mapped import MappedReaction
+from rxnscope.chem.molecule import Molecule
 from rxnscope.chem.parsing import parse_reaction
 from rxnscope.chem.reaction import Reaction
 from rxnscope.classification import own
@@ -37,6 +39,9 @@ class Pipeline:
     ) -> "Pipeline":
         path = str(own.find(model)) if model else None
         return cls(assets.folder(), str(choose_device(device)), keep_map, path)
+
+    def keeping_maps(self) -> "Pipeline":
+        return replace(self, keep_map=True)
 
     @property
     def mapper(self) -> Mapper:
@@ -79,6 +84,11 @@ class Pipeline:
         vectors = np.full((len(mapped), found.shape[1]), np.nan, np.float32)
         vectors[list(usable)] = found
         return vectors
+
+    def embed_molecule(self, molecule: Molecule) -> np.ndarray:
+        """As the product of a reaction that changes nothing; only the context part has meaning."""
+        graph = condense(molecule.graph, molecule.graph, np.arange(len(molecule)))
+        return self.encoder.embed([graph])[0]
 
 
 @cache

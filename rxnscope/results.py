@@ -38,8 +38,39 @@ class Neighbour(Result):
     tanimoto: float | None = None
     scaffold_tanimoto: float | None = None
     yield_: float | None = None
-    source: str | None = None
+    measure: str | None = None  # "yield", or what a lab's own figure is instead
     name: str | None = None
+    reagents: str | None = None
+    source: str | None = None
+
+
+@dataclass(frozen=True)
+class Projection(Result):
+    """Each novelty is a percentile: 90 is further out than 90% of patent reactions."""
+
+    x: float | None = None
+    y: float | None = None
+    novelty: float | None = None
+    verdict: str | None = None
+    transformation_novelty: float | None = None
+    substrate_novelty: float | None = None
+
+
+@dataclass(frozen=True)
+class Conditions(Result):
+    """`count` is of distinct substrates. With no close precedent, only `match` is filled."""
+
+    rank: int | None = None
+    recipe: str | None = None
+    count: int | None = None
+    median_yield: float | None = None
+    match: str | None = None
+    lowest_yield: float | None = None
+    highest_yield: float | None = None
+    inferred: int | None = None  # substrates whose records lacked a part of the recipe
+    own_results: str | None = None  # the lab's, failures included
+    example: str | None = None
+    source: str | None = None
 
 
 @dataclass(frozen=True)
@@ -59,3 +90,40 @@ class Classification(Result):
     name: str | None = None
     probability: float | None = None
     molecules: tuple[MoleculeAttention, ...] | None = None
+
+
+YIELD_MODELS = ("auto", "process", "forest", "network", "rxnclf", "gin")
+
+
+@dataclass(frozen=True)
+class Validation:
+    """One way of holding wells out. The last four are means over the unseen substrates."""
+
+    split: str  # "random" or "unseen:COLUMN"
+    model: str
+    n: int
+    r2: float | None = None
+    mae: float | None = None
+    baseline_r2: float | None = None
+    coverage: float | None = None  # of the 90% intervals
+    rank_correlation: float | None = None
+    baseline_rank_correlation: float | None = None
+    best_of_top3: float | None = None  # among the model's top three conditions
+    best_of_usual3: float | None = None  # among the three that did best on the other substrates
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    validations: tuple[Validation, ...]
+    verdict: str
+    notes: tuple[str, ...]  # how the file was read
+
+
+@dataclass(frozen=True)
+class Prediction(Result):
+    """With a 90% interval. `unseen` names the components that no measured well had."""
+
+    prediction: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+    unseen: str | None = None

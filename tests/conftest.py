@@ -1,6 +1,7 @@
 import csv
 import json
 import random
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -71,3 +72,29 @@ def command():
         return result
 
     return run
+
+
+LIGANDS = {"XPhos": 30, "SPhos": 20, "PPh3": -20, "dppf": -5}
+HALIDES = {"Brc1ccccc1": 50, "Brc1ccccn1": 25, "Brc1ccc(C)cc1": 55, "Brc1ccc(C#N)cc1": 60}
+
+
+@pytest.fixture
+def plate(tmp_path):
+    """96 wells with known effects, a copy of the response, and every sixth combination untried."""
+    chance, lines = random.Random(0), []
+    choices = product(HALIDES, LIGANDS, ("K2CO3", "CsF", "Et3N"), (60, 100))
+    for at, (halide, ligand, base, heat) in enumerate(choices):
+        value = (
+            HALIDES[halide] + LIGANDS[ligand] * (1 if heat == 100 else 0.5) - 15 * (base == "Et3N")
+        )
+        value = round(min(max(value + chance.gauss(0, 2), 0), 100), 1)
+        made = halide.replace("Br", "C1COCCN1")
+        cells = f"{'ABCDEFGH'[at // 12]}{at % 12 + 1}", halide, "C1COCCN1", ligand, base, heat, made
+        if chance.random() > 1 / 6:
+            lines.append([at, *cells, value, value * 913, "yes" if value > 50 else "no"])
+    with (path := tmp_path / "plate.csv").open("w", newline="") as file:
+        header = (
+            "entry,well,aryl halide,amine,ligand,base,temperature,product,yield,ion count,keeper"
+        )
+        csv.writer(file).writerows([header.split(","), *lines])
+    return path

@@ -1,20 +1,23 @@
 """The script that Streamlit runs: the frame around every page."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from rxnscope.app.warming import wait_until_warm
 from rxnscope.errors import RxnscopeError
 
 st.set_page_config("rxnscope", "⌬", layout="wide")
-st.html(Path(__file__).with_name("style.css"))
 with st.spinner("Opening the library"):
     wait_until_warm()
     from rxnscope.app import widgets
-    from rxnscope.app.views import explore
+    from rxnscope.app.views import collections, explore, plates
+    from rxnscope.pictures.markup import STYLE
 
-pages = [st.Page(explore.page, title="Explore", default=True)]
+st.html(STYLE)
+st.session_state["pages"] = pages = [
+    st.Page(explore.page, title="Explore", default=True),
+    st.Page(collections.page, title="Collections", url_path="collections"),
+    st.Page(plates.page, title="Plates", url_path="plates"),
+]
 try:
     st.navigation(pages, position="top").run()
 except RxnscopeError as error:

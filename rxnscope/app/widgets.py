@@ -1,23 +1,33 @@
 """Pieces that several pages show."""
 
 import io
-from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from rxnscope import export
-from rxnscope.app import markup
-from rxnscope.chem.drawing import reaction_svg
+from rxnscope.atlas.search import remapped
+from rxnscope.atlas.shelf import Record
 from rxnscope.chem.mapped import MappedReaction
+from rxnscope.errors import RxnscopeError
+from rxnscope.pictures import markup, palette
+from rxnscope.pipeline import Pipeline
 
 _PAGE = 6
 
 
 def notice(text: str, kind: str = "info") -> None:
     st.html(markup.notice(text, kind))
+
+
+def plain(text: str) -> str:
+    """A user's text as a widget's label, which Streamlit reads as Markdown."""
+    # The word joiner stops an address from becoming a link, which escaping alone does not.
+    return re.sub(r"[!-/:-@\[-`{-~]", lambda mark: f"\\{mark[0]}\u2060", " ".join(text.split()))
 
 
 def in_url(key: str, default: Any, read: Callable[[str], Any] = str) -> dict[str, Any]:
@@ -28,7 +38,10 @@ def in_url(key: str, default: Any, read: Callable[[str], Any] = str) -> dict[str
         st.session_state[key] = default
 
     def write() -> None:
-        st.query_params[key] = str(st.session_state[key])
+        value = st.session_state[key]
+        st.query_params[key] = (
+            "|".join(value) if isinstance(value, list) else "" if value is None else str(value)
+        )
 
     return {"key": key, "on_change": write}
 
@@ -42,22 +55,58 @@ def between(low: Any, high: Any) -> Callable[[str], Any]:
     return read
 
 
-@lru_cache(maxsize=256)
-def drawn(mapped: MappedReaction, size: str = "", numbered: bool = False) -> str:
-    return markup.drawing(reaction_svg(mapped, numbered), mapped.reaction.smiles, size)
+def one_of(options: Sequence[str]) -> Callable[[str], str]:
+    return lambda text: options[options.index(text)]
+
+
+def some_of(options: Sequence[str]) -> Callable[[str], list[str]]:
+    return lambda text: [each for each in text.split("|") if each in options]
+
+
+def tabs(key: str, names: Sequence[str]) -> str:
+    """Unlike `st.tabs`, only the chosen one is worked out, and the URL holds the choice."""
+    chosen = st.segmented_control(
+        "View",
+        names,
+        required=True,
+        label_visibility="collapsed",
+        **in_url(key, names[0], one_of(names)),
+    )
+    return chosen or names[0]
+
+
+@contextmanager
+def errors_shown() -> Iterator[None]:
+    """Shows a chemist's error in place, and lets the rest of the page go on."""
+    try:
+        yield
+    except RxnscopeError as error:
+        notice(str(error), "error")
 
 
 def reaction_card(
-    mapped: MappedReaction, smiles: str, headline: Mapping[str, object], key: str, **more: object
+    record: Record, mapped: MappedReaction, above: Mapping[str, object], key: str, below: str = ""
 ) -> None:
     """A drawn reaction with its facts, and the button that makes it the next query."""
     with st.container(border=True, key=f"card-{key}", gap="xsmall"):
         top = st.container(horizontal=True, vertical_alignment="center", wrap=False)
-        top.html(markup.facts(headline))
+        top.html(markup.facts(above))
         if top.button("Search from this", key=f"follow-{key}", type="tertiary", icon="➡️"):
-            st.query_params["q"] = smiles
+            query = {"q": record.mapped or record.smiles}
+            if st.session_state.get("page") != "explore":
+                st.switch_page(st.session_state["pages"][0], query_params=query)
+            st.query_params.update(query)
             st.rerun()
-        st.html(drawn(mapped) + markup.facts(more))
+        st.html(markup.reaction(mapped) + (below or markup.precedent(record)))
+
+
+def record_cards(pipeline: Pipeline, records: Sequence[Record], key: str) -> None:
+    for record, mapped in remapped(pipeline, records):
+        reaction_card(record, mapped, {"Class": record.name}, f"{key}-{record.shelf}-{record.id}")
+
+
+def chart(figure: Any, key: str) -> None:
+    st.plotly_chart(figure, key=key, config=palette.QUIET)
 
 
 def paged(count: int, key: str) -> slice:
@@ -70,14 +119,20 @@ def paged(count: int, key: str) -> slice:
 
 
 def csv_download(
-    label: str, name: str, lines: Callable[[], Iterable[export.Line]], columns: export.Columns
+    label: str, name: str, made: Callable[[], tuple[Iterable[export.Line], export.Columns]]
 ) -> None:
     def contents() -> bytes:
         text = io.StringIO()
-        export.write_csv(lines(), columns, text)
+        export.write_csv(*made(), text)
         return text.getvalue().encode("utf-8-sig")  # the mark that Excel needs to read UTF-8
 
-    st.download_button(label, contents, name, "text/csv", on_click="ignore", key=f"save-{name}")
+    st.download_button(label, contents, name, "text/csv", on_click="ignore", key=f"save-{label}")
+
+
+def results_download(label: str, name: str, results: Sequence[object]) -> None:
+    if results:
+        columns = export.columns_of(type(results[0]))
+        csv_download(label, name, lambda: (map(export.line_of, results), columns))
 
 
 def outline(selection: Mapping[str, Any]) -> np.ndarray | None:

@@ -10,13 +10,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rxnscope import assets
+from rxnscope import assets, chem
 from rxnscope.atlas.index import Index
 from rxnscope.atlas.layout import SIDE, umap_layout
+from rxnscope.atlas.novelty import calibration
 from rxnscope.atlas.records import distinct_records
-from rxnscope.chem import crg
+from rxnscope.atlas.shelf import (
+    FACT_FIELDS,
+    KEYS,
+    REACTION_FIELDS,
+    SIDES,
+    fact_columns,
+    reaction_columns,
+)
 from rxnscope.chem.mapped import MappedReaction
-from rxnscope.chem.reaction import dotted
 from rxnscope.embedding.focus import DEFAULT_FOCUS, weighted
 from rxnscope.errors import InputError
 from rxnscope.files import written_whole
@@ -24,13 +31,8 @@ from rxnscope.parallel import in_chunks
 from rxnscope.pipeline import Pipeline
 
 _SHARD = 20_000
-_KEYS = {"outcome": crg.OUTCOME, "centre": crg.SAME_CENTRE, "surroundings": crg.SURROUNDINGS}
-_SHARD_SCHEMA = pa.schema(
-    [("record", pa.int32())]
-    + [(name, pa.string()) for name in ("reactants", "reagents", "product")]
-    + [(name, pa.int32()) for name in _KEYS]
-    + [("vector", pa.binary())]
-)
+_FACT_SOURCES = ("reagents.tsv", "groups.tsv")
+_SHARD_SCHEMA = pa.schema([("record", pa.int32()), *REACTION_FIELDS, ("vector", pa.binary())])
 
 
 def build_library(
@@ -42,7 +44,7 @@ def build_library(
     out = pipeline.folder
     cache = _cache(work, pipeline)
     cache.mkdir(parents=True, exist_ok=True)
-    records = _cached(work / "records.parquet", lambda: distinct_records(source, workers))
+    records = built_records(source, work, workers)
 
     texts = list(enumerate(records["reaction"].to_pylist()))
     table = _in_shards(partial(_rows, pipeline), texts, cache / "shard", "Embedding", workers)
@@ -52,7 +54,7 @@ def build_library(
     kept = records.take(table["record"])
     table = table.drop_columns(["record", "vector"])
     table = table.append_column("yield", kept["yield"].cast(pa.float32()))
-    write_table(table.append_column("patent", kept["patent"]), out / assets.REACTIONS)
+    write_table(table.append_column("source", kept["patent"]), out / assets.REACTIONS)
     if not (cache / assets.INDEX).exists():
         say("Building the index.")
         Index.build(vectors).save(cache / assets.INDEX)
@@ -60,8 +62,26 @@ def build_library(
         temporary.write_bytes((cache / assets.INDEX).read_bytes())
     say("Laying out the map.")
     write_table(_cached(cache / "layout.parquet", lambda: _layout(vectors)), out / assets.LAYOUT)
-    write_table(_classes(pipeline, table, cache, workers), out / assets.CLASSES)
+    products = table["product"].combine_chunks().dictionary_encode().indices.to_numpy()
+    scales = calibration(
+        Index.load(out / assets.INDEX), vectors, products, table["centre"].to_numpy()
+    )
+    with written_whole(out / assets.NOVELTY) as temporary:
+        temporary.write_text(scales)
+
+    sides = list(zip(*(table[name].to_pylist() for name in SIDES), strict=True))
+    stem = cache / f"facts-{assets.fingerprint(Path(chem.__file__).parent, _FACT_SOURCES)}"
+    write_table(_in_shards(_facts, sides, stem, "Reagents", workers), out / assets.FACTS)
+    stem = cache / f"classes-{assets.fingerprint(out, [assets.CLASSIFIER])}"
+    classes = _in_shards(partial(_codes, pipeline), sides, stem, "Naming", workers)
+    names = json.dumps(pipeline.classifier.settings["names"])
+    write_table(classes.replace_schema_metadata({"names": names}), out / assets.CLASSES)
     write_manifest(out)
+
+
+def built_records(source: Path, work: Path, workers: int | None = None) -> pa.Table:
+    work.mkdir(parents=True, exist_ok=True)
+    return _cached(work / "records.parquet", lambda: distinct_records(source, workers))
 
 
 def built_vectors(work: Path, pipeline: Pipeline) -> np.ndarray:
@@ -78,7 +98,7 @@ def _cache(work: Path, pipeline: Pipeline) -> Path:
 
 def write_table(table: pa.Table, path: Path) -> None:
     """One row group of large pages, so that zstd sees as many near-repeats as it can."""
-    repetitive = [name for name in (*_KEYS, "yield", "class") if name in table.column_names]
+    repetitive = [name for name in (*KEYS, "yield", "class", "kept") if name in table.column_names]
     with written_whole(path) as temporary:
         pq.write_table(
             table,
@@ -122,38 +142,22 @@ def _in_shards(
     ).combine_chunks()
 
 
-def _classes(pipeline: Pipeline, table: pa.Table, cache: Path, workers: int | None) -> pa.Table:
-    sides = (table[name].to_pylist() for name in ("reactants", "reagents", "product"))
-    texts = [">".join(parts) for parts in zip(*sides, strict=True)]
-    stem = cache / f"classes-{assets.fingerprint(pipeline.folder, [assets.CLASSIFIER])}"
-    classes = _in_shards(partial(_codes, pipeline), texts, stem, "Naming", workers)
-    names = json.dumps(pipeline.classifier.settings["names"])
-    return classes.replace_schema_metadata({"names": names})
-
-
-def _codes(pipeline: Pipeline, texts: Sequence[str]) -> pa.Table:
-    namings = pipeline.name(pipeline.map(texts))
+def _codes(pipeline: Pipeline, sides: Sequence[tuple[str, str, str]]) -> pa.Table:
+    namings = pipeline.name(pipeline.map([">".join(each) for each in sides]))
     return pa.table({"class": [naming.code if naming else "" for naming in namings]})
+
+
+def _facts(sides: Sequence[tuple[str, str, str]]) -> pa.Table:
+    return pa.Table.from_pylist([fact_columns(*each) for each in sides], pa.schema(FACT_FIELDS))
 
 
 def _rows(pipeline: Pipeline, texts: Sequence[tuple[int, str]]) -> pa.Table:
     results = pipeline.map([text for _, text in texts])
-    rows = []
-    for (record, _), mapped, vector in zip(texts, results, pipeline.embed(results), strict=True):
-        if not isinstance(mapped, MappedReaction):
-            continue
-        reacting = {molecule.parent for molecule in mapped.reactants}
-        inputs, keys = mapped.reaction.inputs, mapped.graph.keys()
-        rows.append(
-            {
-                "record": record,
-                "reactants": dotted(s for s in inputs if s.molecule.parent in reacting),
-                "reagents": dotted(s for s in inputs if s.molecule.parent not in reacting),
-                "product": mapped.product.smiles,
-                **{name: keys[level] for name, level in _KEYS.items()},
-                "vector": vector.astype(np.float16).tobytes(),
-            }
-        )
+    rows = [
+        {"record": record, **reaction_columns(each), "vector": vector.astype(np.float16).tobytes()}
+        for (record, _), each, vector in zip(texts, results, pipeline.embed(results), strict=True)
+        if isinstance(each, MappedReaction)
+    ]
     return pa.Table.from_pylist(rows, _SHARD_SCHEMA)
 
 

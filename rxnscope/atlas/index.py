@@ -41,8 +41,8 @@ class Index:
         # Cells are filled by distance, which makes residuals small, and scored by inner product.
         scorer = faiss.IndexFlatIP(size)
         scorer.add(index.quantizer.reconstruct_n(0, cells))
-        faiss.replace_ivf_quantizer(index, scorer)
-        return cls(index)
+        index.quantizer = scorer
+        return cls(faiss.clone_index(index))  # the copy owns its parts
 
     @classmethod
     def load(cls, path: Path) -> "Index":
@@ -68,25 +68,26 @@ class Index:
 
     def nearest(
         self,
-        vector: np.ndarray,
+        vectors: np.ndarray,
         focus: float,
         count: int,
         allowed: np.ndarray | None = None,
         cells: int | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Ids, best first, and their approximate similarities. `allowed` is a mask over the ids.
+        """Ids [queries, count], best first, and their approximate similarities; both are -1 where
+        there are too few. `allowed` is a mask over the ids.
 
         `cells` limits the scan to that many of the nearest cells; the default is all of them.
         """
-        query = vector * weights(focus)
+        queries = vectors * weights(focus)
         options = faiss.SearchParametersIVF(nprobe=cells or self._index.nlist)
         if allowed is not None:
             bits = np.packbits(allowed, bitorder="little")
             options.sel = selector = faiss.IDSelectorBitmap(bits)  # noqa: F841 (keeps it alive)
         # Coding changes a vector's length by more than near neighbours differ, so many are decoded.
-        wide = min(max(_DECODED if cells is None else 0, 4 * count), len(self))
-        found = self._index.search(query[None], wide, params=options)[1][0]
-        found = found[found >= 0]
-        similarities = self.decoded(found) @ query
-        best = np.lexsort((found, -similarities.round(5)))[:count]
-        return found[best], similarities[best]
+        wide = max(4 * count if cells else _DECODED, count)
+        found = self._index.search(queries, wide, params=options)[1]
+        decoded = self.decoded(found.clip(0).ravel()).reshape(*found.shape, -1)
+        similarities = np.where(found >= 0, np.einsum("qkd,qd->qk", decoded, queries), -1)
+        best = np.lexsort((found, -similarities.round(5)))[:, :count]
+        return np.take_along_axis(found, best, 1), np.take_along_axis(similarities, best, 1)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from rxnscope.errors import RxnscopeError
+from rxnscope.errors import ReactionError, RxnscopeError
 
 # Atom columns. DEGREE counts hydrogens; RING is the size of the smallest ring, or 0. PARITY is 0,
 # or 1 / 2 for clockwise / anticlockwise with neighbours taken by row number and hydrogen last.
@@ -40,7 +40,10 @@ def graph_of(binary: bytes, order: np.ndarray) -> Graph:
             "This RDKit release stores molecules in a form rxnscope cannot read. "
             "Install the version in constraints.txt."
         )
-    return Graph(*_unpickle(np.frombuffer(binary, np.uint8), order))
+    try:
+        return Graph(*_unpickle(np.frombuffer(binary, np.uint8), order))
+    except IndexError:  # a field that no plain structure has
+        raise ReactionError("it is not a plain structure") from None
 
 
 def join(graphs: Sequence[Graph]) -> Graph:
@@ -63,7 +66,7 @@ def _shift(bonds: np.ndarray, sizes: np.ndarray) -> None:
         offset += sizes[graph, 0]
 
 
-@njit(cache=True)
+@njit(cache=True, boundscheck=True)
 def _integer(data: np.ndarray, at: int, width: int) -> int:
     value = 0
     for byte in range(width):
@@ -71,7 +74,7 @@ def _integer(data: np.ndarray, at: int, width: int) -> int:
     return value
 
 
-@njit(cache=True)
+@njit(cache=True, boundscheck=True)
 def _unpickle(data: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Follows RDKit's MolPickler.cpp."""
     four = np.int64(4)  # not a literal, which numba would compile `_integer` again for

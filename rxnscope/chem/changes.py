@@ -33,7 +33,7 @@ def describe(graph: CRG) -> str:
             crg.ISOMERISED: f"{before} changes geometry",
         }[change]
         phrases.append((change, phrase))
-    for node in np.flatnonzero(graph.flags & crg.CENTRE):
+    for node in np.flatnonzero(graph.flags & crg.CENTRE).tolist():
         before, after = graph.atoms[node].tolist()
         symbol, found = _symbol(graph, node), []
         if after[PARITY] == 2:

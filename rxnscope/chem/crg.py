@@ -219,7 +219,9 @@ def _keys(
     size = len(atoms)
     acyl = np.zeros(size, np.int64)  # tells an acylation from an alkylation, at every level
     for edge in range(len(ends)):
-        if bonds[edge, BEFORE, ORDER] == DOUBLE and bonds[edge, AFTER, ORDER] == DOUBLE:
+        unwritten = not (flags[ends[edge, 0]] | flags[ends[edge, 1]]) & IN_REACTANT
+        was_double = unwritten or bonds[edge, BEFORE, ORDER] == DOUBLE
+        if was_double and bonds[edge, AFTER, ORDER] == DOUBLE:
             for tip in range(2):
                 acyl[ends[edge, tip]] += atoms[ends[edge, 1 - tip], BEFORE, ELEMENT] == 8
 

@@ -10,7 +10,7 @@ import numpy as np
 from rdkit import Chem
 
 from rxnscope.chem import arrays
-from rxnscope.chem.crg import CRG, condense
+from rxnscope.chem.crg import CRG, REORDERED, condense
 from rxnscope.chem.molecule import Molecule, output_order
 from rxnscope.chem.reaction import Reaction, Species, dotted, substances
 
@@ -86,6 +86,23 @@ class MappedReaction:
     def with_source(self, source: np.ndarray) -> "MappedReaction":
         sources = (*self.sources[: self.main], source, *self.sources[self.main + 1 :])
         return replace(self, sources=sources)
+
+    def with_tips_settled(self) -> "MappedReaction":
+        """Swaps the two ends of an amidine or a carboxyl group if that spares their bonds."""
+        if np.count_nonzero(self.graph.changes == REORDERED) < 2:
+            return self
+        atoms, bonds = self.product.graph
+        tips = defaultdict(list)
+        for tip, stem in [*bonds[:, :2].tolist(), *bonds[:, 1::-1].tolist()]:
+            if atoms[tip, arrays.DEGREE] - atoms[tip, arrays.HYDROGENS] == 1:
+                tips[stem, atoms[tip, arrays.ELEMENT]].append(tip)
+        best = self
+        for pair in (pair for pair in tips.values() if len(pair) == 2):
+            source = best.sources[self.main].copy()
+            source[pair] = source[pair[::-1]]
+            options = best, best.with_source(source)
+            best = min(options, key=lambda option: np.count_nonzero(option.graph.changes))
+        return best
 
     def with_fewest_flips(self) -> "MappedReaction":
         """The symmetry-equivalent map with the fewest inversions.

@@ -13,6 +13,8 @@ from rxnscope.errors import ReactionError
 _MAY_BE_SALT = re.compile(r"[+-]\d?\]|\[(?:Li|Na|K|Rb|Cs)\]")
 _NEEDS_FULL_PARSE = re.compile(r"[@/\\]|\[\d|\[H[]+-]")
 _SMILES_CHARACTERS = re.compile(r"[A-Za-z0-9@+\-\[\]()=#$:/\\%*<>]+")
+# RDKit keeps these counts in a byte, and fails or crashes when one overflows.
+_ABSURD = re.compile(r"[H+-]\d{2,}[+-]?\d*]|\[\d{4,}")
 # Charges that a neighbour balances (nitro, N-oxide, azide, ylide) are not a salt's.
 _PROTONATED = Chem.MolFromSmarts("[#7,#8,#15,#16;+1;!H0;!$(*~[-1])]")
 _DEPROTONATED = Chem.MolFromSmarts("[#6,#7,#8,#9,#16,#17,#34,#35,#53;-1;!$(*~[+1,+2,+3])]")
@@ -54,6 +56,17 @@ def read_molecule(text: str) -> Molecule:
     """Parses one connected SMILES that has no map numbers; the error gives the cause alone."""
     if not _SMILES_CHARACTERS.fullmatch(text):
         raise ReactionError("it holds characters that SMILES does not use")
+    if _ABSURD.search(text):
+        raise ReactionError("an atom has an impossible charge, or impossible hydrogens")
+    if ":" in text and re.search(r":[^][]*]", text):
+        raise ReactionError("an atom has a misplaced or second map number")
+    try:
+        return _parsed(text)
+    except (RuntimeError, OverflowError, ValueError):  # RDKit's, for atoms that cannot exist
+        raise ReactionError("it is not a possible structure") from None
+
+
+def _parsed(text: str) -> Molecule:
     plain = not _NEEDS_FULL_PARSE.search(text)
     written = None
     if plain:  # skips stereo perception and hydrogen removal, a third of the parse
@@ -97,7 +110,8 @@ def is_smiles(text: str) -> bool:
 
 
 def _places_without_hydrogens(text: str) -> np.ndarray:
-    mol = Chem.MolFromSmiles(text, _KEEP_HYDROGENS)
+    if (mol := Chem.MolFromSmiles(text, _KEEP_HYDROGENS)) is None:
+        raise ReactionError("a hydrogen has too many bonds")
     for atom in mol.GetAtoms():
         atom.SetIntProp("place", atom.GetIdx())
     return np.array([atom.GetIntProp("place") for atom in Chem.RemoveHs(mol).GetAtoms()])

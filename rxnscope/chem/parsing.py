@@ -10,7 +10,7 @@ import numpy as np
 
 from rxnscope.chem import reagents
 from rxnscope.chem.cxsmiles import ATOM, Extension
-from rxnscope.chem.molecule import is_smiles, read_molecule
+from rxnscope.chem.molecule import Molecule, is_smiles, read_molecule
 from rxnscope.chem.reaction import Reaction, Species
 from rxnscope.errors import ReactionError
 
@@ -34,6 +34,16 @@ def parse_reaction(text: str) -> Reaction:
     if len(text) > MAX_CHARACTERS:
         raise ReactionError(f"The reaction is longer than {MAX_CHARACTERS:,} characters.")
     return _Parser(text).reaction()
+
+
+def lone_molecule(text: str) -> Molecule | None:
+    """The main fragment of a text that is a molecule, with no arrow."""
+    bare = _MAP_NUMBER.sub("]", text.strip().partition(" |")[0])
+    if len(ATOM.findall(bare[:MAX_CHARACTERS])) > MAX_ATOMS or ARROW.search(bare):
+        return None
+    if len(bare) > MAX_CHARACTERS or not is_smiles(bare):
+        return None
+    return max(map(read_molecule, bare.split(".")), key=lambda each: (len(each), each.parent))
 
 
 def readable_reactions(texts: Iterable[str]) -> Iterator[Reaction]:

@@ -11,6 +11,7 @@ from rxnscope.chem.mapped import MappedReaction
 from rxnscope.errors import InputError
 
 _MOST_MATCHES = 1000
+_OF_BONDS = (crg.FORMED, crg.BROKEN, crg.REORDERED)
 
 
 @lru_cache(maxsize=1024)
@@ -30,6 +31,13 @@ def contains(smiles: str, smarts: str) -> bool:
     return _mol(smiles).HasSubstructMatch(substructure(smarts))
 
 
+def needed_elements(smarts: str) -> set[str]:
+    """Those, other than carbon, that every match must hold: a quick screen on SMILES text."""
+    atoms = substructure(smarts).GetAtoms()
+    plain = (a for a in atoms if a.GetAtomicNum() > 1 and not {*",!$"} & {*a.GetSmarts()})
+    return {atom.GetSymbol() for atom in plain} - {"C"}
+
+
 class Change:
     """A mapped reaction, prepared once for matching against many patterns."""
 
@@ -39,7 +47,10 @@ class Change:
         self.before = Chem.MolFromSmiles(".".join(m.parent for m in mapped.reactants))
         self.after = Chem.MolFromSmiles(mapped.product.parent)
         self.node_of: list[int] = graph.node_of.tolist()
-        self.centre = {node for node in self.node_of if graph.flags[node] & crg.CENTRE}
+        # Beside a change of bonds, a lone flip or a moved hydrogen is a slip of the record.
+        bonded = set(graph.ends[np.isin(graph.changes, _OF_BONDS)].ravel().tolist())
+        changed = {node for node in self.node_of if graph.flags[node] & crg.CENTRE}
+        self.centre = changed & bonded or changed
         self.formed = set(map(frozenset, graph.ends[graph.changes == crg.FORMED].tolist()))
         self.lost: dict[int, set[int]] = {}
         for first, second in graph.ends[np.flatnonzero(graph.changes == crg.BROKEN)].tolist():

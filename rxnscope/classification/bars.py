@@ -17,7 +17,7 @@ class Bar(NamedTuple):
 
 
 def bars_of(mapped: MappedReaction, naming: Naming, level: int) -> list[Bar]:
-    """Each side's bars sum to 1, the largest first. A by-product, which the model never sees, has 0."""
+    """Each side's bars sum to 1, largest first. A by-product, unseen by the model, has 0."""
     found = []
     written = mapped.reaction.inputs, mapped.reaction.outputs
     for at, side in enumerate(("reactant", "product")):

@@ -5,6 +5,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -43,7 +44,8 @@ def tuned_from(shipped: SynCat) -> Callable[[list[list[str]], dict[str, str]], S
     """Makes one-level models with the shipped trunk and its finest level's attention."""
 
     def make(classes: list[list[str]], names: dict[str, str]) -> SynCat:
-        model = SynCat(**shipped.settings | {"classes": classes, "names": names})
+        settings: dict[str, Any] = shipped.settings | {"classes": classes, "names": names}
+        model = SynCat(**settings)
         finest, wanted = f"levels.{len(shipped.levels) - 1}.", model.state_dict()
         weights = {
             name.replace(finest, "levels.0."): value

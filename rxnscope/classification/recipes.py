@@ -74,7 +74,8 @@ def fit_named(
     paths = [path_to(code) for code in sorted(known)]
     used = {code: names[code] for path in paths for code in path if code in names}
     torch.manual_seed(0)
-    model = SynCat(paths, used, **{"width": 128} | settings, centre=True).to(device)
+    settings.setdefault("width", 128)
+    model = SynCat(paths, used, **settings, centre=True).to(device)
     train_classifier(model, examples, checks, epochs, checkpoint=checkpoint)
     wanted = [check.label for check in checks]
     given = predictions(model, [check.sides for check in checks])

@@ -3,15 +3,14 @@
 The first rule whose pattern explains the change, and whose `needs` some input has, names it.
 """
 
-import csv
 import re
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from rxnscope.chem import crg
 from rxnscope.chem.mapped import MappedReaction
 from rxnscope.chem.patterns import Change, Pattern, contains
+from rxnscope.chem.tables import read_table
 from rxnscope.classification.tree import OTHER
 
 
@@ -21,19 +20,15 @@ class Rule(NamedTuple):
     needs: str
 
 
-def read_table(name: str) -> list[dict[str, str]]:
-    with Path(__file__).with_name(name).open(encoding="utf-8") as lines:
-        return list(csv.DictReader(lines, delimiter="\t", restval="", quoting=csv.QUOTE_NONE))
-
-
 def names() -> dict[str, str]:
     """Of every superclass, category and class, by code."""
-    return {row["code"]: row["name"] for row in read_table("levels.tsv") + read_table("rules.tsv")}
+    rows = read_table(__file__, "levels.tsv") + read_table(__file__, "rules.tsv")
+    return {row["code"]: row["name"] for row in rows}
 
 
 @cache
 def rules() -> list[Rule]:
-    groups = {row["name"]: row["smarts"] for row in read_table("groups.tsv")}
+    groups = {row["name"]: row["smarts"] for row in read_table(__file__, "groups.tsv")}
 
     def expand(text: str) -> str:
         return re.sub(r"\{(\w+)}", lambda match: f"$({groups[match[1]]})", text)
@@ -42,7 +37,7 @@ def rules() -> list[Rule]:
         Rule(
             row["code"], tuple(map(Pattern, expand(row["patterns"]).split())), expand(row["needs"])
         )
-        for row in read_table("rules.tsv")
+        for row in read_table(__file__, "rules.tsv")
     ]
 
 

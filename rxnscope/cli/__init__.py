@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from rxnscope.cli import app, build, reactions, train
+from rxnscope.cli import app, build, collections, reactions, train, yields
 from rxnscope.errors import RxnscopeError
 
 
@@ -33,5 +33,6 @@ def main(ctx: click.Context) -> None:
         ctx.invoke(app.app)
 
 
-for _command in (app.app, *reactions.COMMANDS, train.train, build.build_library):
+_GROUPS = collections.collection, yields.yield_, train.train
+for _command in (app.app, *reactions.COMMANDS, *_GROUPS, build.build_library):
     main.add_command(_command)

@@ -26,7 +26,7 @@ def app(port: int | None, no_browser: bool, address: str) -> None:
         "browser.serverAddress": _LOOPBACK,  # or Streamlit asks the internet for this machine's
         "browser.gatherUsageStats": False,
         "client.toolbarMode": "viewer",
-        "client.showErrorLinks": False,
+        "client.showErrorLinks": "false",
         "runner.magicEnabled": False,
         "theme.light.primaryColor": "#0072B2",
         "theme.dark.primaryColor": "#56B4E9",

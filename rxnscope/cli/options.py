@@ -1,15 +1,19 @@
 """Options that several commands share, and the printing of their results."""
 
 import sys
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, fields
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from rxnscope import export
+from rxnscope.readers.reading import ROLES, Reading
+
+if TYPE_CHECKING:
+    from rxnscope.store.folders import Folders
 
 Command = Callable[..., Any]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -32,24 +36,70 @@ focus = click.option(
 )
 
 
+def _pairs(
+    _context: click.Context, _option: click.Parameter, given: Sequence[str]
+) -> list[tuple[str, str]]:
+    if not all("=" in each for each in given):
+        raise click.BadParameter("write it as COLUMN=VALUE.")
+    return [(name.strip(), value.strip()) for name, _, value in (g.partition("=") for g in given)]
+
+
+def pairs(flag: str, name: str, metavar: str, help: str) -> Callable[[Command], Command]:
+    return click.option(flag, name, multiple=True, callback=_pairs, metavar=metavar, help=help)
+
+
 def reading(command: Command) -> Command:
     """Adds the options on how to read a file, and passes them on as `reading`."""
 
     @click.option("--column", help="The reaction column, where the guess is wrong.")
+    @click.option("--response", help="The column of yields, where the guess is wrong.")
+    @click.option("--scale", type=click.Choice(["percent", "fraction"]), help="Of the response.")
+    @pairs("--role", "roles", "COLUMN=ROLE", f"Corrects a column's role: {', '.join(ROLES)}.")
+    @click.option("--sheet", help="Of a workbook, by name or number.")
     @click.option("--encoding", default="utf-8", help="Of a text file.")
     @wraps(command)
-    def with_reading(column: str | None, encoding: str, **rest: Any) -> Any:
-        from rxnscope.readers.formats import Reading
-
-        return command(reading=Reading(column, encoding), **rest)
+    def with_reading(**given: Any) -> Any:
+        given["roles"] = dict(given["roles"])
+        return command(
+            reading=Reading(**{f.name: given.pop(f.name) for f in fields(Reading)}), **given
+        )
 
     return with_reading
+
+
+def within(default: str) -> Callable[[Command], Command]:
+    words = 'Where to look: "library", "all", or a collection. May be repeated.'
+    return click.option(
+        "--in", "within", multiple=True, default=[default], metavar="NAME", help=words
+    )
+
+
+def filters(command: Command) -> Command:
+    """Adds the filters on precedents, and passes them on as `only`."""
+
+    @click.option("--class", "class_", help="A superclass, category or class, by code or name.")
+    @click.option("--min-yield", type=click.FloatRange(0, 100), help="In percent.")
+    @click.option("--using", multiple=True, metavar="REAGENT", help="By name or as SMILES.")
+    @click.option("--avoiding", multiple=True, metavar="REAGENT", help="By name or as SMILES.")
+    @click.option("--reactant", metavar="SMARTS", help="A substructure of a reactant.")
+    @click.option("--product", metavar="SMARTS", help="A substructure of the product.")
+    @wraps(command)
+    def with_filters(**given: Any) -> Any:
+        from rxnscope.atlas.filters import Filter
+
+        return command(only=Filter(**{f.name: given.pop(f.name) for f in fields(Filter)}), **given)
+
+    return with_filters
 
 
 @dataclass(frozen=True)
 class Output:
     format: str
     path: Path | None
+
+    def carries(self, columns: Sequence[str]) -> bool:
+        """Whether the input's own columns come through. On a terminal they would be in the way."""
+        return len(columns) > 1 and (self.path is not None or self.format != "table")
 
     def write(self, lines: Iterable[export.Line], columns: export.Columns) -> None:
         if self.path:
@@ -83,6 +133,8 @@ def output(command: Command) -> Command:
 
 
 def _same_file(path: Path, other: object) -> bool:
+    if isinstance(other, tuple):
+        return any(_same_file(path, each) for each in other)
     try:
         return isinstance(other, str | Path) and path.samefile(other)
     except (OSError, ValueError):
@@ -92,3 +144,10 @@ def _same_file(path: Path, other: object) -> bool:
 def say(message: str) -> None:
     """Progress and summaries go to standard error."""
     click.echo(message, err=True)
+
+
+def listing(folders: "Folders", output: Output) -> None:
+    lines = folders.listing()
+    output.write(lines, {"name": str, "rows": int, "files": str, "added": str})
+    if not lines:
+        say(f"There is no {folders.kind} yet.")

@@ -10,10 +10,19 @@ import click
 from rxnscope import export
 from rxnscope.classification.tree import LEVELS
 from rxnscope.cli import options
-from rxnscope.results import AtomMap, Classification, Embedding, Neighbour, Result
+from rxnscope.results import (
+    AtomMap,
+    Classification,
+    Conditions,
+    Embedding,
+    Neighbour,
+    Projection,
+    Result,
+)
 
 if TYPE_CHECKING:
-    from rxnscope.readers.formats import Reading
+    from rxnscope.atlas.filters import Filter
+    from rxnscope.readers.reading import Reading
 
 
 def _row_command(name: str) -> Callable[[options.Command], click.Command]:
@@ -45,7 +54,7 @@ def _answer(
     chunk: int | None = None,
     model: str | None = None,
 ) -> None:
-    from rxnscope.api import run
+    from rxnscope.api.reactions import run
     from rxnscope.parallel import CHUNK
     from rxnscope.pipeline import Pipeline
     from rxnscope.readers.rows import rows_of, table_from
@@ -55,12 +64,13 @@ def _answer(
     work: Any = partial(job, Pipeline.shipped(device, keep_map, model), *settings)
     statuses: dict[int, str] = {}
 
-    def lines() -> Iterator[export.Line]:
+    def results() -> Iterator[Result]:
         for result in run(work, rows, workers, chunk or CHUNK):
             statuses[result.row] = result.status
-            yield export.line_of(result)
+            yield result
 
-    output.write(lines(), export.columns_of(kind))
+    carried = table.columns if output.carries(table.columns) else []
+    output.write(*export.with_input(results(), kind, carried, table.rows))
     counts = Counter(statuses.values())
     for note in table.notes:
         options.say(note)
@@ -91,12 +101,32 @@ def embed(focus: float, **common: Any) -> None:
 @_row_command("search")
 @click.option("-k", default=10, type=click.IntRange(1, 1000), help="Neighbours a reaction.")
 @options.focus
-@click.option("--class", "kind", help="Keep to a superclass, category or class, by code or name.")
-def search(k: int, focus: float, kind: str | None, **common: Any) -> None:
-    """Find each reaction's nearest precedents."""
+@options.within("library")
+@options.filters
+def search(k: int, focus: float, within: Sequence[str], only: "Filter", **common: Any) -> None:
+    """Find each reaction's nearest precedents, or the reactions that make a molecule."""
     from rxnscope import jobs
 
-    _answer(jobs.search_rows, Neighbour, k, focus, kind, chunk=jobs.SEARCH_CHUNK, **common)
+    _answer(jobs.search_rows, Neighbour, k, focus, within, only, chunk=jobs.SEARCH_CHUNK, **common)
+
+
+@_row_command("conditions")
+@click.option("-k", default=5, type=click.IntRange(1, 1000), help="Recipes a reaction.")
+@options.within("all")
+@options.filters
+def conditions(k: int, within: Sequence[str], only: "Filter", **common: Any) -> None:
+    """Give the recipes that worked on substrates like these."""
+    from rxnscope import jobs
+
+    _answer(jobs.conditions_rows, Conditions, k, within, only, chunk=jobs.SEARCH_CHUNK, **common)
+
+
+@_row_command("project")
+def project(**common: Any) -> None:
+    """Place each reaction on the library's map, and say how new it is."""
+    from rxnscope import jobs
+
+    _answer(jobs.project_rows, Projection, **common)
 
 
 @_row_command("classify")
@@ -111,4 +141,4 @@ def classify(level: str, **common: Any) -> None:
     _answer(jobs.classify_rows, Classification, level, **common)
 
 
-COMMANDS = (map_, embed, search, classify)
+COMMANDS = (map_, embed, search, classify, project, conditions)

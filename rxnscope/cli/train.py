@@ -10,7 +10,7 @@ from rxnscope.cli import options
 from rxnscope.errors import InputError
 
 if TYPE_CHECKING:
-    from rxnscope.readers.formats import Reading
+    from rxnscope.readers.reading import Reading
 
 _files = click.argument("files", nargs=-1, required=True, type=options.FILE)
 _out = click.option("-o", "--out", required=True, type=click.Path(dir_okay=False, path_type=Path))
@@ -31,9 +31,10 @@ def _labelled(
     files: Sequence[Path], label: str | None = None, reading: "Reading | None" = None
 ) -> list[tuple[str, str]]:
     """Each reaction with its label, which is empty in a file that has no such column."""
-    from rxnscope.readers.formats import Reading, read_path
-    from rxnscope.readers.rows import named_column, rows_of
-    from rxnscope.readers.table import words
+    from rxnscope.readers.formats import read_path
+    from rxnscope.readers.reading import Reading
+    from rxnscope.readers.rows import rows_of
+    from rxnscope.readers.table import named_column, words
 
     pairs, labelled, reading = [], False, reading or Reading()
     for path in files:
@@ -185,7 +186,7 @@ def classifier(
     if recipe == "named":
         training, validation = recipes.lessons(pipeline, rows, frozen, workers)
         model = recipes.fit_named(
-            training, validation, epochs or 8, pipeline.device, path, **settings
+            training, validation, epochs or 10, pipeline.device, path, **settings
         )
     else:
         paper = settings if recipe == "paper" else None

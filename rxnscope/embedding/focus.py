@@ -13,7 +13,7 @@ def weights(focus: float) -> np.ndarray:
         raise InputError(
             f"Focus runs from 0 (same transformation) to 1 (similar molecules), not {focus}."
         )
-    return np.repeat(np.float32([1 - focus, focus]), [CENTRE_SIZE, CONTEXT_SIZE])
+    return np.repeat(np.array([1 - focus, focus], np.float32), [CENTRE_SIZE, CONTEXT_SIZE])
 
 
 def weighted(parts: np.ndarray, focus: float) -> np.ndarray:

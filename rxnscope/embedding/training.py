@@ -82,9 +82,9 @@ def _focus_loss(
     keys = np.array([example.keys[_LEVELS] for example in batch])[rows]
     agree = keys[:, None] == keys[None]
     classes = classes[rows]
-    wanted = agree @ np.float32(_BY_KEYS)
+    wanted = agree @ np.array(_BY_KEYS, np.float32)
     both_named = (classes[:, None] >= 0) & (classes >= 0)
-    same_class = agree @ np.float32(_WITHIN_A_CLASS) + 1 - sum(_WITHIN_A_CLASS)
+    same_class = agree @ np.array(_WITHIN_A_CLASS, np.float32) + 1 - sum(_WITHIN_A_CLASS)
     by_class = np.where(classes[:, None] == classes, same_class, 0.6 * wanted)
     wanted = np.where(both_named, by_class, wanted).astype(np.float32)
 

@@ -119,6 +119,8 @@ class _Job:
                     f"The supplied map makes or breaks {theirs} bonds where {ours} will do, "
                     "so it was redone. The keep-map option keeps it."
                 )
+        if not self.pins:
+            mapped = mapped.with_tips_settled()
         if not self.keep_map:
             mapped = mapped.with_fewest_flips()
         graph = mapped.graph

@@ -25,6 +25,16 @@ def read_lines(text: str) -> Table:
     return Table(["reaction"], [[line] for line in lines])
 
 
+def read_lowe(text: str) -> Table:
+    """Lowe's patent reactions. The 2013 files have no header."""
+    table = read_delimited(text)
+    names = ("ReactionSmiles", "PatentNumber", "ParagraphNum", "Year")
+    for at, name in enumerate(names[: len(table.columns)]):
+        if table.columns[at] == f"column {at + 1}":
+            table.columns[at] = name
+    return table
+
+
 def read_delimited(text: str) -> Table:
     lines = _LINE.findall(text)
     declared = re.fullmatch(r"(?i)\"?sep=(.)\"?\s*", lines[0]) if lines else None

@@ -2,23 +2,27 @@
 
 import gzip
 import zlib
-from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
 from rxnscope.errors import InputError
-from rxnscope.readers.delimited import read_delimited, read_lines
-from rxnscope.readers.table import Table
+from rxnscope.readers.delimited import read_delimited, read_lines, read_lowe
+from rxnscope.readers.mdl import read_mdl
+from rxnscope.readers.ord import read_ord
+from rxnscope.readers.parquet import read_parquet
+from rxnscope.readers.reading import Reading
+from rxnscope.readers.table import MAX_BYTES, Table, check_size
+from rxnscope.readers.workbook import read_workbook
 
-MAX_BYTES = 1_000_000_000
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What a user may say about how to read a file."""
-
-    column: str | None = None
-    encoding: str = "utf-8"
+_TEXT_READERS = {
+    **dict.fromkeys(("csv", "tsv", "txt", "tab", "surf"), read_delimited),
+    **dict.fromkeys(("smi", "smiles"), read_lines),
+    **dict.fromkeys(("rxn", "rdf", "rd"), read_mdl),
+    "rsmi": read_lowe,
+    "pbtxt": read_ord,
+}
+SUFFIXES = (*_TEXT_READERS, "xlsx", "xlsm", "parquet", "pb", "gz")
+_RESAVE = ("xls", "xlsb", "ods", "numbers", "zip", "json", "jsonl", "sdf", "cdx", "cdxml", "pdf")
 
 
 def read_path(path: Path, reading: Reading) -> Table:
@@ -30,19 +34,35 @@ def read_path(path: Path, reading: Reading) -> Table:
 
 
 def read_stream(file: BinaryIO, name: str, reading: Reading) -> Table:
-    packed = name.lower().endswith(".gz")
-    try:
-        data = (gzip.GzipFile(fileobj=file) if packed else file).read(MAX_BYTES + 1)
-    except (gzip.BadGzipFile, EOFError, zlib.error) as cause:
-        raise InputError(f"{name} is not a whole gzip file ({cause}).") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{name} holds more than {MAX_BYTES // 10**6:,} MB. Split it into parts.")
-    suffix = Path(name.lower().removesuffix(".gz")).suffix
-    text = _decoded(data, name, reading.encoding)
-    table = read_lines(text) if suffix in (".smi", ".smiles") else read_delimited(text)
+    suffix = Path(name.lower().removesuffix(".gz")).suffix[1:]
+    if suffix in _RESAVE:
+        raise InputError(f"A .{suffix} file cannot be read. Save it as CSV, XLSX or RDF.")
+    if suffix in ("xlsx", "xlsm"):
+        table = read_workbook(_unpacked(file, name), name, reading.sheet)
+    elif suffix == "parquet":
+        table = read_parquet(_unpacked(file, name), name)
+    elif suffix == "pb":
+        table = read_ord(_unpacked(file, name))
+    else:
+        read = _TEXT_READERS.get(suffix, read_delimited)
+        table = read(_decoded(_unpacked(file, name), name, reading.encoding))
     if not table.rows:
         raise InputError(f"{name} has no rows.")
+    table.name = name
     return table
+
+
+def _unpacked(file: BinaryIO, name: str) -> bytes:
+    source = gzip.GzipFile(fileobj=file) if name.lower().endswith(".gz") else file
+    pieces, size = [], 0
+    try:
+        while size <= MAX_BYTES and (piece := source.read(2**24)):
+            pieces.append(piece)
+            size += len(piece)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as cause:
+        raise InputError(f"{name} is not a whole gzip file ({cause}).") from None
+    check_size(size, name)
+    return b"".join(pieces)
 
 
 def _decoded(data: bytes, name: str, encoding: str) -> str:

@@ -3,70 +3,126 @@
 import os
 import sys
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from rxnscope.chem.parsing import looks_like_reaction, shorten
+from rxnscope.chem import reagents
+from rxnscope.chem.parsing import readable, shorten
 from rxnscope.errors import InputError
-from rxnscope.readers.formats import Reading, read_path, read_stream
-from rxnscope.readers.table import Table, words
+from rxnscope.readers.formats import SUFFIXES, read_path, read_stream
+from rxnscope.readers.reading import Reading
+from rxnscope.readers.roles import Component, Roles, called, components, roles_of
+from rxnscope.readers.table import Table
+from rxnscope.readers.values import is_nothing
 
-Source = str | os.PathLike[str] | Iterable[str]
+Source = str | os.PathLike[str] | Iterable[str] | Table
 
 
 class Row(NamedTuple):
     number: int  # data rows count from 1
     text: str
     fault: str = ""  # why the row has no reaction to parse
+    repair: str = ""  # what was changed in joining its cells
+
+
+class Substance(NamedTuple):
+    name: str  # as the user wrote it; empty if nothing was added
+    smiles: str  # empty if it is not known
 
 
 def table_from(source: Source, reading: Reading) -> Table:
     """A string is standard input if it is "-", a file if one has that name, or else a reaction."""
+    if isinstance(source, Table):
+        return source
     if isinstance(source, os.PathLike):
         return read_path(Path(source), reading)
     if not isinstance(source, str):
         return Table(["reaction"], [[text if isinstance(text, str) else ""] for text in source])
     if source == "-":
         return read_stream(sys.stdin.buffer, "Standard input.smi", reading)
-    if os.path.exists(source) or _is_file_name(source):  # noqa: PTH110 (Path fails on long names)
+    named = ">" not in source and "." in source and source.rpartition(".")[2].lower() in SUFFIXES
+    if named or os.path.exists(source):  # noqa: PTH110 (Path fails on long names)
         return read_path(Path(source), reading)
     return Table(["reaction"], [[source]])
 
 
-def _is_file_name(text: str) -> bool:
-    suffix = text.rpartition(".")[2].lower()
-    return ">" not in text and suffix in ("csv", "tsv", "txt", "smi", "gz")
+def name_of(source: Source) -> str:
+    """For the record of where rows came from; never a whole path."""
+    if isinstance(source, Table):
+        return source.name
+    return shorten(Path(source).name) if isinstance(source, str | os.PathLike) else "a list"
 
 
 def rows_of(table: Table, reading: Reading) -> list[Row]:
-    column = reaction_column(table, reading.column)
-    cells = enumerate(table.column(column))
-    return [Row(at + 1, text, table.faults.get(at, "")) for at, text in cells]
+    roles = roles_of(table, reading) if len(table.columns) > 1 or reading.column else {}
+    whole = called(roles, "reaction") if roles else table.columns
+    parts = components(table, roles)
+    sides = {each.role for each in parts if each.structure}
+    if not whole and not {"reactant", "product"} <= sides:
+        raise InputError(_lack(sides))
+    texts = table.column(whole[0]) if whole else [""] * len(table.rows)
+    rows = [Row(at + 1, text, table.faults.get(at, "")) for at, text in enumerate(texts)]
+    if {"reactant", "product"} <= sides and not all(texts):
+        columns = [(each, substances(table, each)) for each in parts]
+        for at, row in enumerate(rows):
+            if not (row.text or row.fault):
+                rows[at] = _joined(row.number, [(each, found[at]) for each, found in columns])
+    return rows
 
 
-def named_column(table: Table, name: str) -> str:
-    """The column with this name, whatever its letter case and spacing."""
-    found = [c for c in table.columns if c == name] or [
-        c for c in table.columns if words(c) == words(name)
-    ]
-    if len(found) != 1:
-        listed = shorten(", ".join(table.columns), 400)
-        raise InputError(f'There is no column "{name}". The columns are: {listed}.')
-    return found[0]
+def _lack(sides: set[str]) -> str:
+    if not sides:
+        return "No column holds structures: give reaction SMILES, or reactants and a product."
+    lacking = "reactant" if "product" in sides else "product"
+    return (
+        f"The file has no {lacking} column with structures. Add one or, if it is there, give its "
+        f"role, as in --role 'COLUMN={lacking}'."
+    )
 
 
-def reaction_column(table: Table, chosen: str | None) -> str:
-    if chosen:
-        return named_column(table, chosen)
-    if len(table.columns) == 1:
-        return table.columns[0]
-    scores = {}
-    for name in table.columns:
-        cells = table.sample(name)
-        share = sum(map(looks_like_reaction, cells)) / max(len(cells), 1)
-        called = words(name).removesuffix(" smiles") in ("reaction", "reactions", "rxn")
-        scores[name] = (share > 0.5, share > 0, called)
-    best = max(scores, key=lambda name: scores[name])
-    if not scores[best][1]:
-        raise InputError("No column holds reaction SMILES (reactants>>product).")
-    return best
+def substances(table: Table, component: Component) -> list[Substance]:
+    drawn, named = (
+        table.column(column) if column else [""] * len(table.rows)
+        for column in (component.structure, component.name)
+    )
+    return list(map(_substance, drawn, named))
+
+
+@lru_cache(maxsize=4096)
+def _substance(structure: str, name: str) -> Substance:
+    structure, name = ("" if is_nothing(cell) else cell.strip() for cell in (structure, name))
+    if structure and not reagents.named(structure):
+        return Substance(name or structure, structure.partition(" |")[0])
+    name = name or structure
+    if not structure and readable(name) and not reagents.named(name):
+        return Substance(name, name)
+    reagent = reagents.recognised(structure or name)
+    return Substance(name, reagent.smiles if reagent else "")
+
+
+def _joined(number: int, cells: list[tuple[Component, Substance]]) -> Row:
+    """Of several product columns the first is the one that a yield refers to."""
+    sides: dict[str, list[str]] = {"reactant": [], "reagent": [], "product": []}
+    repairs = []
+    for component, (name, smiles) in cells:
+        if component.role == "reactant" and name and not smiles and component.structure:
+            repairs.append(f'The reactant "{shorten(name)}" has no structure, and was left out.')
+        if smiles and (component.role != "reagent" or readable(smiles)):
+            sides[component.role].append(smiles)
+    del sides["product"][1:]
+    fault = next((f"This row has no {r}." for r in ("product", "reactant") if not sides[r]), "")
+    return Row(number, ">".join(map(".".join, sides.values())), fault, " ".join(repairs))
+
+
+def reagent_names(table: Table, roles: Roles) -> list[list[Substance]]:
+    """What each row's reagent columns hold."""
+    columns = [substances(table, c) for c in components(table, roles) if c.role == "reagent"]
+    rows = zip(*columns, strict=True) if columns else [()] * len(table.rows)
+    return [[each for each in row if each.name] for row in rows]
+
+
+def products_in(table: Table, roles: Roles) -> list[str]:
+    """Each row's product as it was written, or nothing if the table has none."""
+    columns = [each for each in components(table, roles) if each.role == "product"]
+    return table.column(columns[0].structure or columns[0].column) if columns else []

@@ -2,9 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 
-from rxnscope.chem.parsing import looks_like_reaction, looks_like_structure
+from rxnscope.chem.parsing import looks_like_reaction, looks_like_structure, shorten
+from rxnscope.errors import InputError
+
+MAX_BYTES = 1_000_000_000  # of a file, unpacked
+MAX_CELLS = 100_000_000
+MAX_COLUMNS = 5_000
 
 _HEADER_WORDS = re.compile(
     r"\b(id|no|entry|well|name|note|smiles|reactions?|rxn|reactants?|substrate|products?|reagents?|"
@@ -20,6 +27,8 @@ class Table:
     rows: list[list[str]]
     faults: dict[int, str] = field(default_factory=dict)  # why a row could not be split into cells
     notes: list[str] = field(default_factory=list)  # what was assumed about the whole file
+    name: str = ""  # of its file
+    sheets: list[str] = field(default_factory=list)  # of a workbook; the one that was read is first
 
     def column(self, name: str) -> list[str]:
         at = self.columns.index(name)
@@ -35,7 +44,52 @@ class Table:
     @classmethod
     def of_records(cls, records: list[dict[str, str]], faults: dict[int, str]) -> "Table":
         columns = list(dict.fromkeys(name for record in records for name in record))
-        return cls(columns, [[r.get(name, "") for name in columns] for r in records], faults)
+        check_cells(len(columns) * len(records))
+        rows = [[record.get(name, "") for name in columns] for record in records]
+        return cls(distinct_names(columns), rows, faults)
+
+    @classmethod
+    def stacked(cls, tables: Sequence["Table"]) -> "Table":
+        """One below another. Columns whose names differ only in case or spacing are one."""
+        if len(tables) == 1:
+            return tables[0]
+        spelt: dict[str, str] = {}
+        records: list[dict[str, str]] = []
+        faults: dict[int, str] = {}
+        for table in tables:
+            names = [spelt.setdefault("".join(c.split()).lower(), c) for c in table.columns]
+            faults |= {len(records) + at: fault for at, fault in table.faults.items()}
+            records += [dict(zip(names, row, strict=True)) for row in table.rows]
+        whole = cls.of_records(records, faults)
+        whole.name = ", ".join(table.name for table in tables)
+        whole.notes = [note for table in tables for note in table.notes]
+        return whole
+
+    def split(self, like: Sequence["Table"]) -> list["Table"]:
+        """Undoes `stacked`, keeping the columns."""
+        ends = accumulate((len(table.rows) for table in like), initial=0)
+        return [Table(self.columns, self.rows[start:end]) for start, end in pairwise(ends)]
+
+
+def check_size(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{name} holds more than {MAX_BYTES // 10**6:,} MB. Split it into parts.")
+
+
+def check_cells(count: int) -> None:
+    if count > MAX_CELLS:
+        raise InputError(f"The table has more than {MAX_CELLS:,} cells. Split it into parts.")
+
+
+def named_column(table: Table, name: str) -> str:
+    """The column with this name, whatever its letter case and spacing."""
+    found = [c for c in table.columns if c == name] or [
+        c for c in table.columns if words(c) == words(name)
+    ]
+    if len(found) != 1:
+        listed = shorten(", ".join(table.columns), 400)
+        raise InputError(f'There is no column "{name}". The columns are: {listed}.')
+    return found[0]
 
 
 def words(name: str) -> str:
@@ -56,6 +110,7 @@ def table_of(grid: list[list[str]], faults: dict[int, str] | None = None) -> Tab
     else:
         names = [name.strip() for name in grid[header]]
         data = [at for at in data if grid[at] != grid[header]]  # repeated on each printed page
+    check_cells(len(names) * len(data))
     table = Table(names, [])
     for at in data:
         row, extra = grid[at][: len(names)], grid[at][len(names) :]
@@ -67,7 +122,8 @@ def table_of(grid: list[list[str]], faults: dict[int, str] | None = None) -> Tab
                 "Put quotes around a cell that holds the separator."
             )
             row[-1] = ",".join([row[-1], *extra])
-        table.rows.append(row + [""] * (len(names) - len(row)))
+        whole = len(grid[at]) == len(names)  # shared, not copied: a large file is held once
+        table.rows.append(grid[at] if whole else row + [""] * (len(names) - len(row)))
     _name_columns(table)
     return table
 
@@ -95,10 +151,18 @@ def _name_columns(table: Table) -> None:
     ] or [0]
     if len(kept) < len(table.columns):
         table.rows = [[row[at] for at in kept] for row in table.rows]
+    table.columns = distinct_names([table.columns[at] or f"column {at + 1}" for at in kept])
+
+
+def distinct_names(given: list[str]) -> list[str]:
+    if len(given) > MAX_COLUMNS:
+        raise InputError(f"The table has more than {MAX_COLUMNS:,} columns.")
+    if len({name.lower() for name in given} - {""}) == len(given):
+        return given
     names: list[str] = []
-    for at in kept:
-        names.append(unused_name(table.columns[at] or f"column {at + 1}", names))
-    table.columns = names
+    for at, name in enumerate(given, 1):
+        names.append(unused_name(name or f"column {at}", names))
+    return names
 
 
 def unused_name(name: str, taken: list[str]) -> str:

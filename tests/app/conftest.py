@@ -9,6 +9,8 @@ import time
 
 import pytest
 
+QUIET = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-quic"]
+
 
 @pytest.fixture(scope="session")
 def browser():
@@ -21,7 +23,7 @@ def browser():
 
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader"])
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 @pytest.fixture(scope="session")
@@ -80,3 +82,26 @@ def lasso(page, on_map):
         page.mouse.up()
 
     return draw
+
+
+@pytest.fixture
+def settled(page):
+    from playwright.sync_api import expect
+
+    def wait():
+        page.wait_for_timeout(300)
+        expect(page.get_by_test_id("stApp")).to_have_attribute(
+            "data-test-script-state", "notRunning"
+        )
+
+    return wait
+
+
+@pytest.fixture
+def download(page):
+    def fetch(label):
+        with page.expect_download() as started:
+            page.get_by_role("button", name=label).click()
+        return started.value.path()
+
+    return fetch

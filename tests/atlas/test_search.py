@@ -8,8 +8,7 @@ import rxnscope
 from rxnscope import assets
 from rxnscope.atlas.index import Index
 from rxnscope.atlas.layout import place
-from rxnscope.atlas.library import Library, open_library
-from rxnscope.atlas.search import position
+from rxnscope.atlas.library import open_library
 from rxnscope.chem.molecule import read_molecule
 from rxnscope.chem.similarity import tanimoto
 
@@ -39,8 +38,7 @@ def test_library_reactions_find_themselves_and_their_place(pipeline):
     assert all(
         each.similarity > 0.999 for each in rxnscope.search([r.smiles for r in records], k=1)
     )
-    vectors = pipeline.embed(pipeline.map([record.smiles for record in records]))
-    placed = np.array([position(library, vector) for vector in vectors])
+    placed = np.array([(each.x, each.y) for each in rxnscope.project([r.smiles for r in records])])
     assert np.median(np.linalg.norm(placed - library.points[[r.id for r in records]], axis=1)) < 1
 
 
@@ -67,8 +65,8 @@ def test_the_index_survives_saving_and_obeys_a_mask(tmp_path):
     vectors = np.random.default_rng(0).normal(size=(600, 176)).astype(np.float32)
     Index.build(vectors).save(tmp_path / "index")
     index, odd = Index.load(tmp_path / "index"), np.arange(600) % 2 == 1
-    assert index.nearest(vectors[8], 0.5, 3)[0][0] == 8
-    assert (index.nearest(vectors[8], 0.5, 30, odd)[0] % 2 == 1).all()
+    assert index.nearest(vectors[8:10], 0.5, 3)[0][:, 0].tolist() == [8, 9]
+    assert (index.nearest(vectors[8:10], 0.5, 30, odd)[0] % 2 == 1).all()
 
 
 def test_a_library_refuses_another_encoder(tmp_path):
@@ -76,7 +74,7 @@ def test_a_library_refuses_another_encoder(tmp_path):
     digest = assets.digest(assets.folder() / assets.ENCODER)
     (tmp_path / assets.MANIFEST).write_text(json.dumps({"sha256": {assets.ENCODER: digest}}))
     with pytest.raises(rxnscope.StorageError, match="build-library"):
-        Library(tmp_path)
+        open_library(tmp_path)
 
 
 def test_the_assets_fit_their_budget():

@@ -22,8 +22,8 @@ def slow_tables(mol):
     rings = mol.GetRingInfo()
     atoms = [
         (a.GetAtomicNum(), a.GetTotalDegree(), a.GetFormalCharge(), a.GetTotalNumHs(),
-         int(a.GetHybridization()), a.GetIsAromatic(), a.GetIsotope(), int(a.GetChiralTag()) in (1, 2),
-         rings.MinAtomRingSize(a.GetIdx()), a.GetTotalValence())
+         int(a.GetHybridization()), a.GetIsAromatic(), a.GetIsotope(),
+         int(a.GetChiralTag()) in (1, 2), rings.MinAtomRingSize(a.GetIdx()), a.GetTotalValence())
         for a in mol.GetAtoms()
     ]  # fmt: skip
     bonds = {

@@ -54,3 +54,15 @@ def test_agreement_ignores_numbering_and_resonance_but_not_the_oxygen_that_leave
     resonant = "[CH3:7][C:2](=O)[OH:3].[CH3:5][OH:4]>>[CH3:7][C:2](=[O:3])[O:4][CH3:5]"
     alkyl = "[CH3:1][C:2](=[O:3])[OH:4].[CH3:5]O>>[CH3:1][C:2](=[O:3])[O:4][CH3:5]"
     assert signature(acyl) == signature(resonant) != signature(alkyl)
+
+
+def test_the_outcome_is_the_same_with_a_donor_left_out(pipeline):
+    boc = ">>CC(C)(C)OC(=O)NCCO"
+    whole, bare = pipeline.map(["NCCO.CC(C)(C)OC(=O)OC(=O)OC(C)(C)C" + boc, "NCCO" + boc])
+    assert whole.graph.keys()[0] == bare.graph.keys()[0]
+
+
+def test_an_amidine_that_looks_on_is_no_centre(pipeline):
+    core = "CN(C(=O)c1ccc2c(c1)nc(CN(C)c1ccc(C(=N)N)cc1)n2C)c1ccccn1"
+    graph = pipeline.map_one(f"CCOC(=O){core}>>OC(=O){core}").graph
+    assert (graph.changes > 0).sum() == 1

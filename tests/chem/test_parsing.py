@@ -61,8 +61,17 @@ def test_refusals_name_the_cause(text, cause):
 
 def test_every_named_reagent_is_a_structure_with_one_name():
     assert all(is_smiles(reagent.smiles) for reagent in reagents.table())
-    names = [{n.lower() for n in (r.name, *r.synonyms)} for r in reagents.table()]
-    assert sum(map(len, names)) == len(set().union(*names))
+    for reagent in reagents.table():
+        assert all(reagents.recognised(n) == reagent for n in (reagent.name, *reagent.synonyms))
+    assert reagents.recognised("cocl2") is None  # phosgene, a cobalt salt or oxalyl chloride
+
+
+@pytest.mark.parametrize(
+    "smiles", ["CC(=[H])N", "C[NH204]C", "C[CH-200]C", "C[Fe+130]", "[CH3:1:2]N", "[N-][H+][N+]=NC"]
+)
+def test_what_fuzzing_found(smiles):
+    with pytest.raises(ReactionError, match="Product 1"):
+        parse_reaction(f"CCN>>{smiles}")
 
 
 @settings(max_examples=400)

@@ -49,7 +49,8 @@ def test_the_paper_recipe_has_512_dimensions_and_skips_frozen_products(
 
 def test_a_library_is_built_searched_and_resumed(command, folder, monkeypatch):
     out = folder / "assets"
-    shutil.copy(assets.folder() / assets.MAPPER, out)
+    for model in (assets.MAPPER, assets.CLASSIFIER):
+        shutil.copy(assets.folder() / model, out)
     command("train", "encoder", folder / "train.smi", "-o", out / assets.ENCODER, "--epochs=3")
     for name, value in (("above", 40), ("below", 60)):
         rows = "".join(f"{value},train,{text}\n" for text in [*AMIDES, "CC>>CC"])
@@ -62,6 +63,8 @@ def test_a_library_is_built_searched_and_resumed(command, folder, monkeypatch):
     (best,) = rxnscope.search(AMIDES[5], k=1)
     assert (best.similarity, best.yield_, best.source) == (1, 50, "US01")
     hashes = json.loads((out / assets.MANIFEST).read_text())
-    monkeypatch.setattr(building, "_rows", None)  # a resumed build embeds nothing
+    monkeypatch.setattr(
+        building, "_rows", lambda *_: pytest.fail()
+    )  # a resumed build embeds nothing
     assert command(*call).exit_code == 0
     assert json.loads((out / assets.MANIFEST).read_text()) == hashes

@@ -3,7 +3,8 @@ import gzip
 import pytest
 
 import rxnscope
-from rxnscope.readers.formats import Reading, read_path
+from rxnscope.readers.formats import read_path
+from rxnscope.readers.reading import Reading
 from rxnscope.readers.rows import rows_of
 
 CLEAN = [

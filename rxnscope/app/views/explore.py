@@ -1,77 +1,105 @@
-"""Paste a reaction; see its map, its precedents and its place among them."""
+"""Paste a reaction; see its atom map, its name, its precedents and its place among them."""
 
 from functools import lru_cache
 
-import numpy as np
 import streamlit as st
 
-from rxnscope import export, jobs
-from rxnscope.app import figures, markup, widgets
+from rxnscope.app import widgets
+from rxnscope.app.query import Query, read_query
+from rxnscope.app.views import conditions, filters, naming, why
 from rxnscope.app.warming import EXAMPLE
-from rxnscope.atlas.library import Record, open_library
-from rxnscope.atlas.search import Hit, nearest, position
+from rxnscope.atlas.filters import Filter
+from rxnscope.atlas.library import open_library
+from rxnscope.atlas.novelty import FAR, KNOWN, Placed
+from rxnscope.atlas.search import Hit, making, nearest
+from rxnscope.atlas.shelf import Shelf
 from rxnscope.chem.changes import describe
-from rxnscope.chem.mapped import UNSURE, MappedReaction
+from rxnscope.chem.drawing import molecules_svg
+from rxnscope.chem.joining import joined
+from rxnscope.chem.mapped import UNSURE
+from rxnscope.chem.molecule import Molecule
+from rxnscope.chem.parsing import lone_molecule
 from rxnscope.embedding.focus import DEFAULT_FOCUS
+from rxnscope.outcomes import verdict
+from rxnscope.pictures import maps, markup, palette
 from rxnscope.pipeline import Pipeline
 from rxnscope.readers.rows import Row
-from rxnscope.results import Neighbour
 
-
-@lru_cache(maxsize=64)
-def _read(pipeline: Pipeline, text: str) -> tuple[MappedReaction, np.ndarray]:
-    mapped = pipeline.map_one(text)
-    return mapped, pipeline.embed([mapped])[0]
-
-
-@lru_cache(maxsize=32)
-def _hits(pipeline: Pipeline, text: str, k: int, focus: float) -> list[Hit]:
-    return nearest(open_library(pipeline.folder), pipeline, *_read(pipeline, text), k, focus)
+_TABS = ("Precedents", "Conditions", "Class", "Why this embedding")
 
 
 def page() -> None:
+    st.session_state["page"] = "explore"
     text = st.text_input(
-        "Paste a reaction as SMILES: reactants>>product, with or without reagents and atom maps",
+        "Paste a reaction as SMILES, with or without reagents and atom maps; or a molecule to make",
         placeholder=EXAMPLE,
         **widgets.in_url("q", EXAMPLE),
     )
     text = (text or "").strip() or EXAMPLE
     keep = widgets.in_url("keep", False, lambda value: value == "True")
     pipeline = Pipeline.shipped(keep_map=st.session_state["keep"])
-    mapped, vector = _read(pipeline, text)
-    _query(mapped, keep)
+    if molecule := lone_molecule(text):
+        _molecule(pipeline, molecule)
+        return
+    query = read_query(pipeline, text)
+    _header(query, keep)
 
     left, right = st.columns([11, 9], gap="medium")
-    with left:
-        slider, count = st.columns([4, 1], vertical_alignment="bottom")
-        focus = slider.slider(
-            "Same transformation ⟷ similar molecules",
-            0.0,
-            1.0,
-            step=0.05,
-            **widgets.in_url("focus", DEFAULT_FOCUS, widgets.between(0.0, 1.0)),
-        )
-        k = count.number_input("Show", 1, 100, **widgets.in_url("k", 10, widgets.between(1, 100)))
-        hits = _hits(pipeline, text, k, focus)
-        _neighbours(mapped, hits)
+    shelves: tuple[Shelf, ...] = ()
+    hits: list[Hit] = []
+    with left, widgets.errors_shown():
+        top = st.container(horizontal=True, horizontal_alignment="distribute")
+        with top:
+            tab = widgets.tabs("tab", _TABS)
+            shelves, wanted = filters.controls(
+                pipeline, "all" if tab == "Conditions" else "library"
+            )
+        focus, k = _focus_and_count(shown=tab == "Precedents")
+        hits = _hits(query, shelves, k, focus, wanted)
+        if tab == "Precedents":
+            _neighbours(hits, verdict(Row(1, ""), query.mapped))
+        elif tab == "Conditions":
+            conditions.show(query, shelves, wanted)
+        elif tab == "Class":
+            naming.show(query)
+        else:
+            why.show(query, focus)
     with right:
-        _map(pipeline, vector, hits)
+        _map(pipeline, query.placed, shelves, hits)
 
 
-def _query(mapped: MappedReaction, keep: dict) -> None:
+@lru_cache(maxsize=32)
+def _hits(query: Query, shelves: tuple[Shelf], k: int, focus: float, wanted: Filter) -> list[Hit]:
+    return nearest(shelves, query.pipeline, query.mapped.product, query.vector, k, focus, wanted)
+
+
+def _focus_and_count(shown: bool) -> tuple[float, int]:
+    focus = widgets.in_url("focus", DEFAULT_FOCUS, widgets.between(0.0, 1.0))
+    count = widgets.in_url("k", 10, widgets.between(1, 100))
+    if shown:
+        left, right = st.columns([4, 1], vertical_alignment="bottom")
+        left.slider("Same transformation ⟷ similar molecules", 0.0, 1.0, step=0.05, **focus)
+        right.number_input("Show", 1, 100, **count)
+    return st.session_state["focus"], st.session_state["k"]
+
+
+def _header(query: Query, keep: dict) -> None:
+    mapped, named, placed = query.mapped, query.naming, query.placed
     picture, words = st.columns([11, 9], gap="medium", vertical_alignment="center")
     with words:
         sure = "as you gave it" if mapped.confidence == 1 else f"{min(mapped.confidence, 0.99):.0%}"
-        st.html(markup.facts({"Changes": describe(mapped.graph)}))
-        st.html(
-            markup.facts(
-                {
-                    "Confidence in the atom map": sure,
-                    "Reagents": ", ".join(mapped.reagents),
-                    "Note": mapped.reaction.note,
-                }
-            )
-        )
+        closeness = f", closer to a precedent than {100 - placed.novelty:.0f}% of patent reactions"
+        others = ".".join(mapped.reagents)
+        facts = {
+            "Changes": describe(mapped.graph),
+            "Confidence in the atom map": sure,
+            "Verdict": placed.verdict + (closeness if placed.verdict != KNOWN else ""),
+            "Reagents": ", ".join(name for name, _ in joined(others.split(".")) if name),
+            "Note": mapped.reaction.note,
+        }
+        odds = f"{min(named.probability, 0.99):.0%} sure" if named.probability else ""
+        title = named.name if named.path else "No known class fits"
+        st.html(markup.headline(title, odds) + markup.facts(facts))
         with st.expander("Check or correct the atom map"):
             numbered = st.toggle("Number the atoms")
             st.code(mapped.smiles, None, wrap_lines=True)
@@ -80,58 +108,62 @@ def _query(mapped: MappedReaction, keep: dict) -> None:
                 "that matter and paste the reaction again; the rest are filled in."
             )
             st.checkbox("Keep my map even if it needs far more bond changes", **keep)
-    picture.html(widgets.drawn(mapped, "large", numbered))
+    picture.html(markup.reaction(mapped, "large", numbered))
     if mapped.repairs or mapped.remarks:
         widgets.notice(" ".join((*mapped.repairs, *mapped.remarks)))
     if mapped.confidence < UNSURE:
         widgets.notice("The atom map is unsure. Check it before you trust the results.", "warning")
 
 
-def _details(record: Record) -> dict[str, object]:
-    return {
-        "Yield": "not recorded" if record.yield_ is None else f"{record.yield_:.0f}%",
-        "Reagents": ", ".join(dict.fromkeys(record.reagents.split("."))) or "none recorded",
-        "Patent": record.patent,
-    }
+def _molecule(pipeline: Pipeline, molecule: Molecule) -> None:
+    left, right = st.columns([11, 9], gap="medium")
+    with left:
+        st.html(markup.drawing(molecules_svg([molecule]), molecule.smiles, "large"))
+        shelves, wanted = filters.controls(pipeline, "library")
+        hits = making(shelves, pipeline, molecule, 10, wanted)
+        made = any(hit.mapped.product.parent == molecule.parent for hit in hits)
+        widgets.notice(
+            "This is a molecule. These reactions make it, or things like it."
+            if made
+            else "This is a molecule. Nothing here makes it; these make the things most like it."
+        )
+        _neighbours(hits, (1, "ok", ""))
+    with right:
+        _map(pipeline, None, shelves, hits)
 
 
-def _neighbours(query: MappedReaction, hits: list[Hit]) -> None:
+def _neighbours(hits: list[Hit], start: tuple) -> None:
+    if not hits:
+        widgets.notice("No precedent passes the filters.")
     for rank, hit in enumerate(hits, 1):
         scores = {
-            f"{rank}. Similarity": f"{hit.similarity:.2f}",
-            "Product Tanimoto": f"{hit.tanimoto:.2f}",
-            "Scaffold Tanimoto": f"{hit.scaffold_tanimoto:.2f}",
+            f"{rank}.": hit.record.name,
+            "Similarity": f"{hit.similarity:.2f}",
+            "Tanimoto of product": f"{hit.tanimoto:.2f}",
+            "of scaffold": f"{hit.scaffold_tanimoto:.2f}",
         }
-        record = hit.record
-        widgets.reaction_card(hit.mapped, record.smiles, scores, f"hit-{rank}", **_details(record))
-    verdict = jobs.verdict(Row(1, ""), query)
-    widgets.csv_download(
-        "Download these as CSV",
-        "neighbours.csv",
-        lambda: [export.line_of(hit.as_result(verdict, rank)) for rank, hit in enumerate(hits, 1)],
-        export.columns_of(Neighbour),
-    )
+        widgets.reaction_card(hit.record, hit.mapped, scores, f"hit-{rank}")
+    results = [hit.as_result(start, rank) for rank, hit in enumerate(hits, 1)]
+    widgets.results_download("Download these as CSV", "neighbours.csv", results)
 
 
 @st.fragment
-def _map(pipeline: Pipeline, vector: np.ndarray, hits: list[Hit]) -> None:
-    library = open_library(pipeline.folder)
-    figure = figures.library_map(
-        library.points, position(library, vector), [hit.record.id for hit in hits]
-    )
-    st.caption(
+def _map(
+    pipeline: Pipeline, placed: Placed | None, shelves: tuple[Shelf, ...], hits: list[Hit]
+) -> None:
+    library, by_name = open_library(pipeline.folder), {shelf.name: shelf for shelf in shelves}
+    top = st.container(horizontal=True, vertical_alignment="center", wrap=False)
+    top.caption(
         f"{len(library):,} patent reactions, alike ones together. Click a point to see it, "
         "drag around a region to list it, scroll to zoom."
     )
-    chart = st.plotly_chart(figure, key="map", on_select="rerun", config=figures.CONFIG)
+    coloured = top.toggle("Colour by superclass", True, width=190)
+    neighbours = [(by_name[hit.record.shelf], hit.record.id) for hit in hits]
+    star, far = ((placed.x, placed.y), placed.novelty >= FAR) if placed else (None, False)
+    figure = maps.library_map(library, coloured, star, far, neighbours)
+    chart = st.plotly_chart(figure, key="map", on_select="rerun", config=palette.CONFIG)
+    ids = widgets.clicked(chart.selection)
     if (outline := widgets.outline(chart.selection)) is not None:
-        ids = library.within(outline)
+        ids = library.within(outline).tolist()
         st.markdown(f"**{len(ids):,} reactions in this region**")
-    else:
-        ids = np.array(widgets.clicked(chart.selection), int)
-    records = library.records(ids[widgets.paged(len(ids), "region")])
-    for record, mapped in zip(records, pipeline.map([r.smiles for r in records]), strict=True):
-        if isinstance(mapped, MappedReaction):
-            headline = {"Changes": describe(mapped.graph)}
-            key = f"point-{record.id}"
-            widgets.reaction_card(mapped, record.smiles, headline, key, **_details(record))
+    widgets.record_cards(pipeline, library.records(ids[widgets.paged(len(ids), "region")]), "point")

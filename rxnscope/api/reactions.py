@@ -1,4 +1,4 @@
-"""The public functions. Each takes a reaction, a list of reactions, or a file."""
+"""The functions that answer row by row. Each takes a reaction, a list of reactions, or a file."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -6,21 +6,30 @@ from itertools import chain
 from typing import TYPE_CHECKING, TypeVar
 
 from rxnscope import jobs
+from rxnscope.atlas.filters import EVERYTHING, Filter
 from rxnscope.chem.features import batch_of
 from rxnscope.classification.tree import LEVELS
 from rxnscope.embedding.focus import DEFAULT_FOCUS, weights
 from rxnscope.errors import InputError, ReactionError
+from rxnscope.outcomes import outcomes
 from rxnscope.parallel import CHUNK, in_chunks
 from rxnscope.pipeline import Pipeline
-from rxnscope.readers.formats import Reading
+from rxnscope.readers.reading import AS_SAVED, Reading
 from rxnscope.readers.rows import Row, Source, rows_of, table_from
-from rxnscope.results import AtomMap, Classification, Embedding, Neighbour, Result
+from rxnscope.results import (
+    AtomMap,
+    Classification,
+    Conditions,
+    Embedding,
+    Neighbour,
+    Projection,
+    Result,
+)
 
 if TYPE_CHECKING:
     from torch_geometric.data import Batch
 
 R = TypeVar("R", bound=Result)
-_AS_SAVED = Reading()
 
 
 def map_reactions(
@@ -29,7 +38,7 @@ def map_reactions(
     keep_map: bool = False,
     device: str | None = None,
     workers: int | None = None,
-    reading: Reading = _AS_SAVED,
+    reading: Reading = AS_SAVED,
 ) -> list[AtomMap]:
     """The atom map of each reaction, its confidence, and the bond changes in words."""
     job = partial(jobs.map_rows, Pipeline.shipped(device, keep_map))
@@ -43,7 +52,7 @@ def embed(
     keep_map: bool = False,
     device: str | None = None,
     workers: int | None = None,
-    reading: Reading = _AS_SAVED,
+    reading: Reading = AS_SAVED,
 ) -> list[Embedding]:
     """A unit vector for each reaction. The cosine of two is the similarity that search uses."""
     weights(focus)
@@ -56,17 +65,50 @@ def search(
     *,
     k: int = 10,
     focus: float = DEFAULT_FOCUS,
-    class_: str | None = None,
+    within: str | Sequence[str] = "library",
+    only: Filter = EVERYTHING,
     keep_map: bool = False,
     device: str | None = None,
     workers: int | None = None,
-    reading: Reading = _AS_SAVED,
+    reading: Reading = AS_SAVED,
 ) -> list[Neighbour]:
     """The k nearest precedents of each reaction, best first.
 
-    `class_` keeps to one superclass, category or class, given by its code or its name.
+    `within` is "library", "all", or names of collections. A molecule with no arrow gets the
+    reactions that make it, or things like it.
     """
-    job = partial(jobs.search_rows, Pipeline.shipped(device, keep_map), k, focus, class_)
+    job = partial(jobs.search_rows, Pipeline.shipped(device, keep_map), k, focus, within, only)
+    return list(run(job, _rows(reactions, reading), workers, jobs.SEARCH_CHUNK))
+
+
+def project(
+    reactions: Source,
+    *,
+    keep_map: bool = False,
+    device: str | None = None,
+    workers: int | None = None,
+    reading: Reading = AS_SAVED,
+) -> list[Projection]:
+    """Each reaction's place on the library's map, and how new it is."""
+    job = partial(jobs.project_rows, Pipeline.shipped(device, keep_map))
+    return list(run(job, _rows(reactions, reading), workers))
+
+
+def conditions(
+    reactions: Source,
+    *,
+    k: int = 5,
+    within: str | Sequence[str] = "all",
+    only: Filter = EVERYTHING,
+    keep_map: bool = False,
+    device: str | None = None,
+    workers: int | None = None,
+    reading: Reading = AS_SAVED,
+) -> list[Conditions]:
+    """The k best supported recipes for each reaction, from patents and the lab's own record."""
+    if k < 1:
+        raise InputError(f"The number of recipes is at least 1, not {k}.")
+    job = partial(jobs.conditions_rows, Pipeline.shipped(device, keep_map), k, within, only)
     return list(run(job, _rows(reactions, reading), workers, jobs.SEARCH_CHUNK))
 
 
@@ -78,7 +120,7 @@ def classify(
     keep_map: bool = False,
     device: str | None = None,
     workers: int | None = None,
-    reading: Reading = _AS_SAVED,
+    reading: Reading = AS_SAVED,
 ) -> list[Classification]:
     """Each reaction's name, and each molecule's share of the attention at `level`.
 
@@ -90,11 +132,11 @@ def classify(
     return list(run(job, _rows(reactions, reading), workers))
 
 
-def graphs(reactions: Source, *, keep_map: bool = False, reading: Reading = _AS_SAVED) -> "Batch":
+def graphs(reactions: Source, *, keep_map: bool = False, reading: Reading = AS_SAVED) -> "Batch":
     """Condensed reaction graphs as a torch-geometric batch: `x`, `edge_index`, `edge_attr` and
     the mask `centre`. A batch has no place for a rejected row, so one raises `ReactionError`."""
     rows, found = _rows(reactions, reading), []
-    mapped = jobs.outcomes(Pipeline.shipped(keep_map=keep_map), rows)
+    mapped = outcomes(Pipeline.shipped(keep_map=keep_map), rows)
     for row, each in zip(rows, mapped, strict=True):
         if isinstance(each, ReactionError):
             raise ReactionError(f"Row {row.number}: {each}")

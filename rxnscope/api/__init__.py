@@ -1,0 +1,1 @@
+"""The public functions. `import rxnscope` offers them, and loads each on first use."""

@@ -1,0 +1,94 @@
+"""What worked, with no model."""
+
+import streamlit as st
+
+from rxnscope.app import widgets
+from rxnscope.pictures import markup, palette, plates
+from rxnscope.readers.rows import products_in
+from rxnscope.yields import effects
+from rxnscope.yields.campaign import Campaign
+from rxnscope.yields.factors import SUBSTRATE
+from rxnscope.yields.planning import targets
+from rxnscope.yields.plates import Positions, positions
+
+_MOST_LEVELS = 60
+
+
+def show(campaign: Campaign) -> None:
+    left, right = st.columns([11, 9], gap="medium")
+    with left:
+        if found := positions(campaign):
+            _plate(campaign, found)
+        _crossed(campaign)
+    with right:
+        _effects(campaign)
+        _best(campaign)
+
+
+def _pick(campaign: Campaign, label: str, options: list[int], first: int = 0) -> int:
+    names = {campaign.factors[at].name: at for at in options}
+    return names[st.selectbox(label, list(names), min(first, len(names) - 1))]
+
+
+def _plate(campaign: Campaign, found: Positions) -> None:
+    names = list(dict.fromkeys(found.plates))
+    plate = st.selectbox("Plate", names, width=320) if len(names) > 1 else names[0]
+    figure = plates.heat_map(campaign, found, plate)
+    chart = st.plotly_chart(
+        figure, key="plate", on_select="rerun", selection_mode="points", config=palette.QUIET
+    )
+    for well in [at for at in widgets.clicked(chart.selection) if at < len(campaign.codes)][:1]:
+        cells = dict(zip(campaign.table.columns, campaign.table.rows[well], strict=True))
+        st.html(markup.facts({f"Row {well + 1}": cells[campaign.responses.column] or "no result"}))
+        row = st.container(horizontal=True)
+        for factor, code in zip(campaign.factors, campaign.codes[well], strict=True):
+            level = factor.levels[code]
+            name = "drawn" if level.name == level.smiles else level.name
+            row.html(markup.facts({factor.name: name}) + plates.structure(level.smiles), width=190)
+
+
+def _crossed(campaign: Campaign) -> None:
+    if len(campaign.designed) < 2:
+        return
+    st.subheader("One factor against another")
+    order = sorted(campaign.designed, key=lambda at: -len(campaign.factors[at].levels))
+    with st.container(horizontal=True):
+        down = _pick(campaign, "Down", order)
+        across = _pick(campaign, "Across", [at for at in order if at != down])
+    widgets.chart(plates.crossed(campaign, down, across), "crossed")
+
+
+def _effects(campaign: Campaign) -> None:
+    if not campaign.designed:
+        return
+    st.subheader("What helped")
+    order = sorted(campaign.designed, key=lambda at: "lig" not in campaign.factors[at].name.lower())
+    at = _pick(campaign, "Factor", sorted(order, key=campaign.of_kind(SUBSTRATE).__contains__))
+    factor, found = campaign.factors[at], effects.effects_of(campaign, at)[:_MOST_LEVELS]
+    widgets.chart(plates.ranked(factor, found), "effects")
+    row = st.container(horizontal=True)
+    for rank, effect in enumerate(found[:3], 1):
+        if picture := plates.structure(factor.levels[effect.level].smiles):
+            row.html(markup.facts({f"{rank}.": f"{effect.effect:+.3g}"}) + picture, width=180)
+    repeated, spread = effects.replicate_spread(campaign)
+    said = (
+        f"{repeated:,} conditions, with a standard deviation of {spread:.2g}"
+        if repeated
+        else "none"
+    )
+    st.html(markup.facts({"Replicates": said}))
+
+
+def _best(campaign: Campaign) -> None:
+    products, substrates = products_in(campaign.table, campaign.roles), campaign.of_kind(SUBSTRATE)
+    st.subheader(f"Best conditions for each {'product' if products else 'set of substrates'}")
+    found = effects.best_conditions(campaign, targets(campaign))
+    shown = [at for at in campaign.designed if products or at not in substrates]
+    for best in found[widgets.paged(len(found), "best")]:
+        well = best[0].well
+        drawn = [campaign.factors[at].levels[campaign.codes[well, at]].smiles for at in substrates]
+        picture = plates.structure(products[well] if products else ".".join(drawn))
+        title = products[well] if products else campaign.label(well, substrates)
+        rows = ((f"{e.mean:.3g}", e.repeats, campaign.label(e.well, shown)) for e in best)
+        header = ("Mean", "Wells", "Conditions")
+        st.html((picture or markup.facts({"For": title})) + markup.table(header, rows))

@@ -1,0 +1,110 @@
+"""Which precedents a search may return. Filters apply before the top k is cut."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rxnscope.atlas.shelf import Shelf
+from rxnscope.chem import reagents
+from rxnscope.chem.joining import GIVES_ATOMS, SEPARATOR, joined
+from rxnscope.chem.molecule import is_smiles
+from rxnscope.chem.patterns import contains, needed_elements
+from rxnscope.classification.tree import codes_called, is_under
+from rxnscope.errors import InputError
+
+
+@dataclass(frozen=True)
+class Filter:
+    class_: str | None = None  # a superclass, category or class, by code or by name
+    min_yield: float | None = None
+    using: Sequence[str] = ()  # reagents, by name or as SMILES
+    avoiding: Sequence[str] = ()
+    reactant: str | None = None  # SMARTS
+    product: str | None = None
+
+    def __post_init__(self) -> None:
+        for field in ("using", "avoiding"):
+            given = getattr(self, field)
+            object.__setattr__(self, field, (given,) if isinstance(given, str) else tuple(given))
+
+    @property
+    def patterns(self) -> dict[str, str]:
+        sides = {"reactants": self.reactant, "product": self.product}
+        return {side: smarts for side, smarts in sides.items() if smarts}
+
+    def mask(self, shelf: Shelf) -> np.ndarray:
+        """What can be told of every reaction at once. Substructures are only screened here."""
+        allowed = pc.is_valid(shelf.table["product"]).to_numpy()
+        if self.class_:
+            wanted, (codes, place) = codes_called(self.class_, shelf.names), shelf.classes
+            allowed = allowed & np.array([is_under(code, wanted) for code in codes])[place]
+        if self.min_yield is not None:
+            allowed = allowed & (shelf.column("yield") >= self.min_yield)
+        for reagent in self.using:
+            allowed = allowed & _uses(shelf, reagent)
+        for reagent in self.avoiding:
+            allowed = allowed & ~_uses(shelf, reagent)
+        for side, smarts in self.patterns.items():
+            for symbol in needed_elements(smarts):
+                allowed = allowed & _matches(shelf.table[side], f"{symbol}|{symbol.lower()}")
+        return allowed
+
+    def passing(self, shelf: Shelf, ids: np.ndarray, most: int) -> np.ndarray:
+        """The first ids that have the substructures."""
+        if not self.patterns:
+            return ids[:most]
+        found: list[int] = []
+        for start in range(0, len(ids), 500):
+            part = ids[start : start + 500]
+            rows = shelf.table.select(list(self.patterns)).take(part).to_pylist()
+            for at, row in zip(part.tolist(), rows, strict=True):
+                if all(contains(row[side], smarts) for side, smarts in self.patterns.items()):
+                    found.append(at)
+                if len(found) == most:
+                    return np.array(found, int)
+        return np.array(found, int)
+
+
+EVERYTHING = Filter()
+
+
+def check_reagents(wanted: Filter, shelves: Sequence[Shelf]) -> None:
+    """A misspelt reagent to avoid would otherwise filter nothing, and say nothing."""
+    for reagent in (*wanted.using, *wanted.avoiding):
+        known = reagents.recognised(reagent) or is_smiles(reagent)
+        if not (known or any(_uses(shelf, reagent).any() for shelf in shelves)):
+            raise InputError(f'The reagent "{reagent}" is not known by that name. Give its SMILES.')
+
+
+def _uses(shelf: Shelf, reagent: str) -> np.ndarray:
+    entry = reagents.named(reagent) if is_smiles(reagent) else reagents.recognised(reagent)
+    if entry or not is_smiles(reagent):
+        names = [entry.name if entry else reagent]
+    else:
+        names = [name for name, _ in joined(reagent.split("."))]
+    edge, mark = re.escape(SEPARATOR), re.escape(GIVES_ATOMS)
+    patterns = (f"(^|{edge}){mark}?{re.escape(name)}({edge}|$)" for name in names)
+    return np.logical_and.reduce([_matches(shelf.table["named"], each) for each in patterns])
+
+
+def _matches(column: pa.ChunkedArray, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(column, pattern).fill_null(False).to_numpy()
+
+
+def shortlist(
+    shelf: Shelf, vector: np.ndarray, focus: float, count: int, wanted: Filter, allowed: np.ndarray
+) -> np.ndarray:
+    """The nearest ids among those `allowed` that have the wanted substructures."""
+    mask = None if allowed.all() else allowed
+    found, reach, seen = np.empty(0, int), 4000 if wanted.patterns else count, np.empty(0, int)
+    while True:
+        ids = shelf.nearest(vector, focus, reach, mask)
+        more = wanted.passing(shelf, ids[~np.isin(ids, seen)], count - len(found))
+        found, seen = np.concatenate([found, more]), ids
+        if len(found) == count or len(ids) < reach:
+            return found
+        reach *= 8

@@ -1,0 +1,136 @@
+"""From a record's loose fragments to named reagents: [K+].[K+].O=C([O-])[O-] is K2CO3.
+
+Fragments and the table's entries are both cut into pieces at every bond to a metal, so that
+covalent and ionic spellings meet. The entries are then fitted to the pieces, largest first.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from rdkit import Chem
+
+from rxnscope.chem import reagents
+from rxnscope.chem.molecule import is_smiles
+from rxnscope.chem.reagents import Reagent
+
+SEPARATOR = "|"
+GIVES_ATOMS = "+"  # marks the name of a reagent that gave atoms to the product
+_METAL = Chem.MolFromSmarts(
+    "[!#0;!#1;!#2;!#5;!#6;!#7;!#8;!#9;!#10;!#14;!#15;!#16;!#17;!#18;!#33;!#34;!#35;!#52;!#53]"
+)
+_MOST_CHARACTERS = 200  # no reagent's fragment is longer
+
+
+class _Form(NamedTuple):
+    rank: tuple[int, int]
+    reagent: Reagent
+    pieces: Counter[str]
+
+
+@lru_cache(maxsize=16384)
+def _pieces(fragment: str) -> tuple[str, ...]:
+    mol = Chem.MolFromSmiles(fragment, sanitize=False) if fragment else None
+    if mol is None or len(fragment) > _MOST_CHARACTERS:
+        return (fragment,)
+    if not (metals := [at for (at,) in mol.GetSubstructMatches(_METAL)]):
+        Chem.SanitizeMol(mol, catchErrors=True)
+        return (Chem.MolToSmiles(mol, isomericSmiles=False),)
+    Chem.SanitizeMol(mol, catchErrors=True)
+    cut, found = Chem.RWMol(mol), []
+    for metal in map(cut.GetAtomWithIdx, metals):
+        ionic = bool(metal.GetFormalCharge() or metal.GetTotalNumHs())
+        for bond in metal.GetBonds():
+            donor = bond.GetOtherAtom(metal)
+            donor.SetNumExplicitHs(donor.GetTotalNumHs())
+            donor.SetNoImplicit(True)
+            if donor.GetSymbol() != "P" and bond.GetBondType() != Chem.BondType.DATIVE:
+                donor.SetFormalCharge(donor.GetFormalCharge() - int(bond.GetBondTypeAsDouble()))
+                ionic = True
+        # Records give oxidation states carelessly, so only metal and ion are told apart.
+        found += [f"[{metal.GetSymbol()}{'+' * ionic}]", *["[H-]"] * metal.GetTotalNumHs()]
+    for metal in sorted(metals, reverse=True):
+        cut.RemoveAtom(metal)
+    Chem.SanitizeMol(cut, catchErrors=True)
+    rest = Chem.MolToSmiles(cut, isomericSmiles=False)
+    return (*found, *filter(None, rest.split(".")))
+
+
+@cache
+def _forms() -> dict[str, list[_Form]]:
+    """Every spelling of every reagent, under each of its pieces."""
+    found = defaultdict(list)
+    for order, reagent in enumerate(reagents.table()):
+        for spelling in (reagent.smiles, *reagent.spellings):
+            pieces = Counter(piece for part in spelling.split(".") for piece in _pieces(part))
+            for piece in pieces:
+                found[piece].append(_Form((-pieces.total(), order), reagent, pieces))
+    return dict(found)
+
+
+def joined(fragments: Sequence[str]) -> list[tuple[str, set[str]]]:
+    """Each substance's name, or its SMILES if it has none, with the pieces that it took."""
+    left = Counter(piece for fragment in fragments for piece in _pieces(fragment))
+    forms = {id(f): f for p in left for f in _forms().get(p, ()) if f.pieces.keys() <= left.keys()}
+    fitting = sorted(forms.values(), key=lambda form: form.rank)
+    found: dict[str, set[str]] = defaultdict(set)
+    # Whole salts and complexes; then those with a repeat unwritten; then lone molecules.
+    for whole, least in ((True, 2), (False, 2), (True, 1)):
+        for _, reagent, pieces in fitting:
+            while pieces.total() >= least and all(
+                left[piece] >= (count if whole else 1) for piece, count in pieces.items()
+            ):
+                left -= pieces
+                found[reagent.name] |= pieces.keys()
+    taken = set().union(*found.values())
+    for piece in sorted(left.keys() - taken):
+        # An ion whose partner is shared with another salt, or was not recorded.
+        shared = [f for f in fitting if piece in f.pieces and f.reagent.role != "catalyst"]
+        owners = {form.reagent.name for form in _forms().get(piece, ())}
+        name = shared[0].reagent.name if shared else owners.pop() if len(owners) == 1 else piece
+        found[name].add(piece)
+    return list(found.items())
+
+
+def named_reagents(reactants: str, others: str, listed: Sequence[str] = ()) -> str:
+    """A record's reagents, sorted and joined by `SEPARATOR`. `listed` are more, as SMILES or names.
+
+    A reactant counts too, marked, if it is a reagent such as NBS or Boc2O and not the substrate.
+    """
+    givers = sorted(set(reactants.split(".")), key=lambda smiles: (len(smiles), smiles))
+    known = [giver for giver in givers if _could_be_reagent(giver)]
+    known = known[:-1] if len(known) == len(givers) else known
+    given = {piece for giver in known for piece in _pieces(giver)}
+    names = {name for each in listed for name in _called(each)}
+    for name, pieces in joined([*known, *filter(None, others.split("."))]):
+        if not pieces & given:
+            names.add(name)
+        elif reagents.role_of(name) != reagents.UNKNOWN_ROLE:
+            names.add(GIVES_ATOMS + name)
+    return SEPARATOR.join(sorted(n for n in names if GIVES_ATOMS + n not in names))
+
+
+@lru_cache(maxsize=4096)
+def _called(text: str) -> list[str]:
+    if is_smiles(text):
+        return [name for name, _ in joined(text.split("."))]
+    return [text.replace(SEPARATOR, "/").lstrip(GIVES_ATOMS)]
+
+
+@lru_cache(maxsize=16384)
+def _could_be_reagent(smiles: str) -> bool:
+    """Piperidine is a base in the table, but where it gives atoms it is a substrate."""
+    if len(smiles) > 70 or not all(piece in _forms() for piece in _pieces(smiles)):
+        return False
+    for piece in _pieces(smiles):
+        for _, reagent, pieces in _forms()[piece]:
+            if reagent.role not in ("base", "ligand", "solvent") and pieces.total() == 1:
+                return True
+        if piece.endswith("+]") or "-]" in piece:
+            return True
+    return smiles == "O"
+
+
+def names_in(named: str) -> list[str]:
+    return [name.removeprefix(GIVES_ATOMS) for name in named.split(SEPARATOR) if name]

@@ -1,0 +1,183 @@
+"""A stored collection, as it stood when it was opened."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rxnscope import export
+from rxnscope.atlas.library import open_library
+from rxnscope.atlas.shelf import Shelf, query
+from rxnscope.chem.identity import without_tautomers
+from rxnscope.embedding.focus import CENTRE_SIZE, CONTEXT_SIZE, weights
+from rxnscope.files import read_json
+from rxnscope.pipeline import Pipeline
+from rxnscope.readers.rows import Row
+from rxnscope.readers.table import distinct_names, unused_name
+from rxnscope.store.annotation import SCHEMA, annotate
+from rxnscope.store.folders import parts_of, read_about
+from rxnscope.store.parts import GIVEN, READ, found_in, models, read_parquet
+
+CORRECTIONS = "corrections.json"
+_SIZE = CENTRE_SIZE + CONTEXT_SIZE
+_SHOWN = (
+    "row status message mapped confidence changes superclass category class name probability x y "
+    "novelty verdict transformation_novelty substrate_novelty duplicate_of"
+)
+
+
+class Collection(Shelf):
+    exact = True
+
+    def __init__(
+        self, name: str, parts: Sequence[Path], corrections: Mapping[int, str], pipeline: Pipeline
+    ) -> None:
+        self.name, self.parts, self.corrections = name, parts, corrections
+        self.names = open_library(pipeline.folder).names
+        self._found = [found_in(part, pipeline) for part in parts]
+        read = pa.concat_tables(read_parquet(part / READ) for part in parts)
+        rows = [(Row(n, text), read["listed"][n - 1].as_py()) for n, text in corrections.items()]
+        self._corrected = annotate(pipeline.keeping_maps(), rows)
+        self.table = self._models_say([name for name in SCHEMA.names if name != "vector"])
+        for column in ("text", "source", "yield", "measure", "details"):
+            self.table = self.table.append_column(column, read[column])
+
+    def _models_say(self, columns: list[str]) -> pa.Table:
+        found = pa.concat_tables(read_parquet(path, columns) for path in self._found)
+        pieces, start = [], 0
+        for at, number in enumerate(self.corrections):
+            pieces += [found[start : number - 1], self._corrected.select(columns)[at : at + 1]]
+            start = number
+        return pa.concat_tables([*pieces, found[start:]]).combine_chunks()
+
+    @cached_property
+    def usable(self) -> np.ndarray:
+        return pc.is_valid(self.table["product"]).to_numpy()
+
+    @cached_property
+    def _vectors(self) -> np.ndarray:
+        """Of the usable rows, as float16."""
+        chunks = self._models_say(["vector"])["vector"].drop_null().chunks
+        data = b"".join(pc.binary_join(pa.ListArray.from_arrays([0, len(c)], c), b"")[0].as_py()
+                        for c in chunks if len(c))  # fmt: skip
+        return np.frombuffer(data, np.float16).reshape(-1, _SIZE)
+
+    @cached_property
+    def _ids(self) -> np.ndarray:
+        return np.flatnonzero(self.usable)
+
+    def vectors(self, ids: np.ndarray) -> np.ndarray:
+        return self._vectors[self._ids.searchsorted(ids)].astype(np.float32)
+
+    def nearest(
+        self, vector: np.ndarray, focus: float, count: int, allowed: np.ndarray | None = None
+    ) -> np.ndarray:
+        scores = _similarities(self._vectors, vector * weights(focus))
+        places = (
+            np.flatnonzero(allowed[self._ids]) if allowed is not None else np.arange(len(scores))
+        )
+        if len(places) > count:
+            places = np.sort(places[np.argpartition(-scores[places], count)[:count]])
+        return self._ids[places[np.argsort(-scores[places], kind="stable")]]
+
+    @cached_property
+    def given(self) -> pa.Table:
+        """The user's own cells. A column that one of the files lacked is null there."""
+        tables = [read_parquet(part / GIVEN) for part in self.parts]
+        return pa.concat_tables(tables, promote_options="default")
+
+    @cached_property
+    def duplicate_of(self) -> pa.Array:
+        """The first earlier row with the same reactants and product, if there is one."""
+        suspects = query(
+            """SELECT id, identity, min(identity) OVER alike <> max(identity) OVER alike AS mixed
+               FROM reactions WHERE identity IS NOT NULL WINDOW alike AS (PARTITION BY skeleton)
+               QUALIFY count(*) OVER alike > 1 ORDER BY id""",
+            [],
+            self.table.select(["identity", "skeleton"]).append_column("id", [np.arange(len(self))]),
+        )
+        first: dict[object, int] = {}
+        found = np.zeros(len(self), int)
+        for at, identity, mixed in zip(*(c.to_pylist() for c in suspects.columns), strict=True):
+            earliest = first.setdefault(without_tautomers(identity) if mixed else identity, at)
+            found[at] = 0 if earliest == at else earliest + 1
+        return pa.array(found, mask=found == 0)
+
+    @cached_property
+    def annotated(self) -> pa.Table:
+        """What the models found, then the user's columns; a name in both gets "input" before it."""
+        extra = {"row": pa.array(np.arange(1, len(self) + 1)), "duplicate_of": self.duplicate_of}
+        columns = {
+            name: extra[name] if name in extra else self.table[name] for name in _SHOWN.split()
+        }
+        own = export.beside(list(columns), self.given.column_names)
+        return pa.table(columns | dict(zip(own, self.given.columns, strict=True)))
+
+    def query(self, sql: str, parameters: Sequence[object] = ()) -> pa.Table:
+        """Runs DuckDB SQL over the annotated table, which is called `reactions`."""
+        return query(sql, parameters, self.annotated)
+
+    def rejected(self) -> pa.Table:
+        """The rejected rows as they were given, with the cause, to fix and add again."""
+        cause = unused_name("rejected because (note)", self.given.column_names)
+        return self.given.append_column(cause, self.table["message"]).filter(~self.usable)
+
+    def text_of(self, row: int) -> str:
+        return self.corrections.get(row) or self.table["text"][row - 1].as_py()
+
+
+def _similarities(vectors: np.ndarray, query: np.ndarray) -> np.ndarray:
+    import faiss
+
+    scores = np.empty(len(vectors), np.float32)
+    codec = faiss.ScalarQuantizer(_SIZE, faiss.ScalarQuantizer.QT_fp16)
+    for start in range(0, len(vectors), 1024):  # a block at a time stays in the cache
+        scores[start : start + 1024] = (
+            codec.decode(vectors[start : start + 1024].view(np.uint8)) @ query
+        )
+    return scores
+
+
+def lines_of(table: pa.Table) -> tuple[Iterator[dict[str, Any]], export.Columns]:
+    kinds = {pa.int64(): int, pa.float64(): float}
+    table = table.rename_columns(distinct_names(table.column_names))
+    for at, field in enumerate(table.schema):  # SQL can return any type
+        numeric = pa.types.is_floating(field.type) or pa.types.is_decimal(field.type)
+        if pa.types.is_nested(field.type):
+            table = table.set_column(at, field.name, [list(map(str, table[at].to_pylist()))])
+        else:
+            kind = pa.int64() if pa.types.is_integer(field.type) else pa.string()
+            table = table.set_column(
+                at, field.name, table[at].cast(pa.float64() if numeric else kind)
+            )
+    lines = (line for batch in table.to_batches(5000) for line in batch.to_pylist())
+    return lines, {field.name: kinds.get(field.type, str) for field in table.schema}
+
+
+def corrections_in(folder: Path) -> dict[int, str]:
+    saved = read_json(folder / CORRECTIONS) if (folder / CORRECTIONS).exists() else {}
+    return dict(sorted((int(row), text) for row, text in saved.items()))
+
+
+def opened(folder: Path, pipeline: Pipeline) -> Collection:
+    """The same object for as long as neither the folder nor the models change."""
+    state = read_about(folder)["id"], tuple(parts_of(folder)), tuple(corrections_in(folder).items())
+    return _opened(
+        folder.name, *state, Pipeline(pipeline.folder, pipeline.device), models(pipeline)
+    )
+
+
+@lru_cache(maxsize=32)
+def _opened(
+    name: str,
+    _id: str,
+    parts: tuple[Path, ...],
+    corrections: tuple[tuple[int, str], ...],
+    pipeline: Pipeline,
+    _models: str,
+) -> Collection:
+    return Collection(name, parts, dict(corrections), pipeline)

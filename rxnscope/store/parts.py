@@ -1,0 +1,148 @@
+"""One imported file: its cells as given, what was read from them, and what the models found.
+
+The first two never change. The third is named for the models, and is made again when they change.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from rxnscope import assets
+from rxnscope.files import readable, written_whole
+from rxnscope.parallel import in_chunks
+from rxnscope.pipeline import Pipeline
+from rxnscope.readers.reading import Reading
+from rxnscope.readers.responses import YIELD, Responses, measures_by_row, read_responses
+from rxnscope.readers.roles import Roles, called, roles_of
+from rxnscope.readers.rows import Row, Substance, reagent_names, rows_of
+from rxnscope.readers.table import Table, words
+from rxnscope.readers.values import is_blank
+from rxnscope.store.annotation import SCHEMA, annotate
+from rxnscope.store.folders import read_about, write_about
+
+GIVEN, READ = "given.parquet", "read.parquet"
+_GROUP = 20_000
+_DETAIL = re.compile(r"\b(temp\w*|t|time|hours?|eq|equiv\w*|loading)\b|mol %")
+
+
+def write_given(table: Table, path: Path) -> None:
+    schema = pa.schema([(name, pa.string()) for name in table.columns])
+    groups = (table.rows[at : at + _GROUP] for at in range(0, len(table.rows), _GROUP))
+    _write((pa.table(list(zip(*rows, strict=True)), schema) for rows in groups), schema, path)
+
+
+def read_parquet(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
+    with readable(path), pq.ParquetFile(path, page_checksum_verification=True) as file:
+        return file.read(columns)
+
+
+def _write(tables: Iterable[pa.Table], schema: pa.Schema, path: Path) -> None:
+    with (
+        written_whole(path) as temporary,
+        pq.ParquetWriter(temporary, schema, compression="zstd", write_page_checksum=True) as writer,
+    ):
+        for table in tables:
+            writer.write_table(table, _GROUP)
+
+
+def write_part(
+    folder: Path,
+    table: Table,
+    reading: Reading,
+    file: str,
+    keep_map: bool,
+    responses: Responses | None = None,
+) -> None:
+    rows, roles, count = rows_of(table, reading), roles_of(table, reading), len(table.rows)
+    notes, values, measures = list(table.notes), np.full(count, np.nan), [YIELD] * count
+    for column in called(roles, "response"):
+        responses = responses or read_responses(table, column, reading.scale)
+        values, measures = responses.values, list(measures_by_row(table, responses))
+        notes += responses.notes
+    patents = [name for name in table.columns if "patent" in words(name)]
+    source = next(iter(patents + called(roles, "id")), None)
+    whole = bool(called(roles, "reaction"))
+    read = pa.table(
+        {
+            **{name: [row[at] for row in rows] for at, name in enumerate(Row._fields) if at},
+            "listed": pa.array(
+                [_listed(each, whole) for each in reagent_names(table, roles)],
+                pa.list_(pa.string()),
+            ),
+            "source": table.column(source) if source else [""] * count,
+            "yield": pa.array(values, from_pandas=True),
+            "measure": measures,
+            "details": _details(table, roles),
+        }
+    )
+    folder.mkdir()
+    write_given(table, folder / GIVEN)
+    _write([read], read.schema, folder / READ)
+    write_about(folder, file=file, rows=count, roles=roles, notes=notes, keep_map=keep_map)
+
+
+def _listed(substances: Sequence[Substance], whole: bool) -> list[str]:
+    """The reagents that the row's reaction text lacks: all of them, if it came in one cell."""
+    return [smiles or name for name, smiles in substances if whole or not smiles]
+
+
+def _details(table: Table, roles: Roles) -> list[str]:
+    wanted = [name for name in called(roles, "condition") if _DETAIL.search(words(name))]
+    places = [(name, table.columns.index(name)) for name in wanted]
+    return [
+        ", ".join(f"{name} {_brief(row[at])}" for name, at in places if not is_blank(row[at]))
+        for row in table.rows
+    ]
+
+
+def _brief(cell: str) -> str:
+    return f"{float(cell):.3g}" if re.fullmatch(r"\d{1,3}\.\d{4,}", cell) else cell.strip()
+
+
+def models(pipeline: Pipeline) -> str:
+    """The manifest holds the hash of every model and of everything built from them."""
+    return assets.fingerprint(pipeline.folder, [assets.MANIFEST])
+
+
+def found_in(part: Path, pipeline: Pipeline, workers: int | None = None) -> Path:
+    """The file of what these models find, made now if they have not seen the part."""
+    path = part / f"found-{models(pipeline)}.parquet"
+    if not path.exists():
+        read = read_parquet(part / READ, ["text", "fault", "repair", "listed"])
+        own = pipeline.keeping_maps() if read_about(part)["keep_map"] else pipeline
+        rows = _Rows(read)
+        chunks = in_chunks(partial(annotate, own), rows, progress="Importing", workers=workers)
+        _write(_regrouped(chunks), SCHEMA, path)
+        for stale in set(part.glob("found-*.parquet")) - {path}:
+            stale.unlink(missing_ok=True)
+    return path
+
+
+class _Rows(Sequence[Any]):
+    """A table's rows, made a slice at a time, since a million tuples would double its memory."""
+
+    def __init__(self, read: pa.Table) -> None:
+        self.read = read
+
+    def __len__(self) -> int:
+        return len(self.read)
+
+    def __getitem__(self, part: Any) -> list[tuple[Row, list[str]]]:
+        lines = self.read[part].to_pylist()
+        return [(Row(0, e["text"], e["fault"], e["repair"]), e["listed"]) for e in lines]
+
+
+def _regrouped(chunks: Iterable[pa.Table]) -> Iterable[pa.Table]:
+    waiting: list[pa.Table] = []
+    for chunk in chunks:
+        waiting.append(chunk)
+        if sum(map(len, waiting)) >= _GROUP:
+            yield pa.concat_tables(waiting)
+            waiting = []
+    yield from [pa.concat_tables(waiting)] if waiting else []
