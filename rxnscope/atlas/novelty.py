@@ -30,7 +30,8 @@ VERDICTS = KNOWN, ANALOGUE, NEW_SUBSTRATES, NEW_TRANSFORMATION, CHECK = (
     "check the map",
 )
 FAR = 99.0  # from this percentile on, a place on the map says little
-_NEW_TRANSFORMATION, _NEW_SUBSTRATES = 95.0, 90.0
+# At the 70th, the nearest product has a Tanimoto of about 0.5.
+_NEW_TRANSFORMATION, _NEW_SUBSTRATES = 85.0, 70.0
 _ESTABLISHED = 5  # a centre with this many precedents is never new
 _HELD_OUT = 5000
 _PERCENTILES = np.linspace(0, 100, 401)

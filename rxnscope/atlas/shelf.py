@@ -37,7 +37,7 @@ def reaction_columns(mapped: MappedReaction) -> dict[str, Any]:
 
 
 def fact_columns(
-    reactants: str, reagents: str, product: str, listed: Sequence[str] = ()
+    reactants: str, reagents: str, product: str, listed: Sequence[Sequence[str]] = ()
 ) -> dict[str, Any]:
     named = named_reagents(reactants, reagents, listed)
     return {"named": named, "kept": kept_groups(reactants, product)}

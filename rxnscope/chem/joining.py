@@ -12,7 +12,7 @@ from typing import NamedTuple
 from rdkit import Chem
 
 from rxnscope.chem import reagents
-from rxnscope.chem.molecule import is_smiles
+from rxnscope.chem.molecule import is_smiles, read_molecule
 from rxnscope.chem.reagents import Reagent
 
 SEPARATOR = "|"
@@ -93,17 +93,22 @@ def joined(fragments: Sequence[str]) -> list[tuple[str, set[str]]]:
     return list(found.items())
 
 
-def named_reagents(reactants: str, others: str, listed: Sequence[str] = ()) -> str:
-    """A record's reagents, sorted and joined by `SEPARATOR`. `listed` are more, as SMILES or names.
+def named_reagents(reactants: str, others: str, listed: Sequence[Sequence[str]] = ()) -> str:
+    """A record's reagents, sorted and joined by `SEPARATOR`.
 
     A reactant counts too, marked, if it is a reagent such as NBS or Boc2O and not the substrate.
+    `listed` holds the name and SMILES of each reagent that had a column to itself.
     """
     givers = sorted(set(reactants.split(".")), key=lambda smiles: (len(smiles), smiles))
     known = [giver for giver in givers if _could_be_reagent(giver)]
     known = known[:-1] if len(known) == len(givers) else known
     given = {piece for giver in known for piece in _pieces(giver)}
-    names = {name for each in listed for name in _called(each)}
-    for name, pieces in joined([*known, *filter(None, others.split("."))]):
+    loose, names = Counter(filter(None, others.split("."))), set()
+    for name, fragments in (_one_substance(*each) for each in listed):
+        if set(fragments).isdisjoint(givers):
+            names.add(name)
+            loose -= Counter(fragments)
+    for name, pieces in joined([*known, *loose.elements()]):
         if not pieces & given:
             names.add(name)
         elif reagents.role_of(name) != reagents.UNKNOWN_ROLE:
@@ -112,10 +117,12 @@ def named_reagents(reactants: str, others: str, listed: Sequence[str] = ()) -> s
 
 
 @lru_cache(maxsize=4096)
-def _called(text: str) -> list[str]:
-    if is_smiles(text):
-        return [name for name, _ in joined(text.split("."))]
-    return [text.replace(SEPARATOR, "/").lstrip(GIVES_ATOMS)]
+def _one_substance(name: str, smiles: str) -> tuple[str, list[str]]:
+    """Our name for it if we have one, or else the lab's: a complex is not its parts."""
+    fragments = [read_molecule(f).smiles for f in smiles.split(".")] if is_smiles(smiles) else []
+    if len(found := joined(fragments)) == 1 and found[0][0] in reagents.by_own_name():
+        return found[0][0], fragments
+    return name.replace(SEPARATOR, "/").lstrip(GIVES_ATOMS), fragments
 
 
 @lru_cache(maxsize=16384)

@@ -90,6 +90,16 @@ def _regions(library: Shelf) -> list[dict]:
     return [label | style for label in labels[:_REGIONS]]
 
 
+def _regions_clear_of(library: Shelf, points: np.ndarray) -> list[dict]:
+    """Names are drawn on top, and must not hide any of a few points."""
+
+    def hides(label: dict) -> bool:
+        reach = 0.65 * len(label["text"]) + 1, 2.5
+        return bool((np.abs(points - [label["x"], label["y"]]) < reach).all(1).any())
+
+    return [label for label in _regions(library) if len(points) > 300 or not hides(label)]
+
+
 @lru_cache(maxsize=4)
 def _backdrop(library: Shelf, coloured: bool) -> list[go.Scattergl]:
     ids = thinned(np.arange(len(library)))
@@ -110,9 +120,7 @@ def library_map(
     neighbours: Sequence[tuple[Shelf, int]],
 ) -> go.Figure:
     figure = empty_map().add_traces(_backdrop(library, coloured))
-    x, y = query or (-99, -99)  # names are drawn over points, so none may cover the query
-    clear = [e for e in _regions(library) if abs(e["x"] - x) > 13 or abs(e["y"] - y) > 3.5]
-    figure.update_layout(annotations=clear)
+    figure.update_layout(annotations=_regions_clear_of(library, np.reshape(query or [], (-1, 2))))
     figure.add_scattergl(
         x=[float(shelf.points[at, 0]) for shelf, at in neighbours],
         y=[float(shelf.points[at, 1]) for shelf, at in neighbours],
@@ -147,7 +155,8 @@ def collection_map(
     """Coloured by `values`: numbers, or names, of which the commonest get a colour."""
     figure, shown = empty_map(), thinned(np.flatnonzero(np.isfinite(points[:, 0])))
     if library is not None:
-        figure.add_traces(_backdrop(library, False)).update_layout(annotations=_regions(library))
+        names = _regions_clear_of(library, np.unique(points[shown], axis=0))
+        figure.add_traces(_backdrop(library, False)).update_layout(annotations=names)
         figure.update_traces(customdata=None, hoverinfo="skip")
     size = 9 if len(shown) < 2000 else 5
 

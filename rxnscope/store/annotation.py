@@ -29,8 +29,8 @@ SCHEMA = pa.schema(
 )
 
 
-def annotate(pipeline: Pipeline, rows: Sequence[tuple[Row, list[str]]]) -> pa.Table:
-    """Each row comes with the names in its reagent columns."""
+def annotate(pipeline: Pipeline, rows: Sequence[tuple[Row, list[list[str]]]]) -> pa.Table:
+    """Each row comes with the names and structures in its reagent columns."""
     results = outcomes(pipeline, [row for row, _ in rows])
     lines: list[dict[str, Any]] = [
         dict(zip(("status", "message"), verdict(row, each)[1:], strict=True))

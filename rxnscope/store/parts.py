@@ -20,7 +20,7 @@ from rxnscope.pipeline import Pipeline
 from rxnscope.readers.reading import Reading
 from rxnscope.readers.responses import YIELD, Responses, measures_by_row, read_responses
 from rxnscope.readers.roles import Roles, called, roles_of
-from rxnscope.readers.rows import Row, Substance, reagent_names, rows_of
+from rxnscope.readers.rows import Row, reagent_names, rows_of
 from rxnscope.readers.table import Table, words
 from rxnscope.readers.values import is_blank
 from rxnscope.store.annotation import SCHEMA, annotate
@@ -67,14 +67,10 @@ def write_part(
         notes += responses.notes
     patents = [name for name in table.columns if "patent" in words(name)]
     source = next(iter(patents + called(roles, "id")), None)
-    whole = bool(called(roles, "reaction"))
     read = pa.table(
         {
             **{name: [row[at] for row in rows] for at, name in enumerate(Row._fields) if at},
-            "listed": pa.array(
-                [_listed(each, whole) for each in reagent_names(table, roles)],
-                pa.list_(pa.string()),
-            ),
+            "listed": pa.array(reagent_names(table, roles), pa.list_(pa.list_(pa.string()))),
             "source": table.column(source) if source else [""] * count,
             "yield": pa.array(values, from_pandas=True),
             "measure": measures,
@@ -85,11 +81,6 @@ def write_part(
     write_given(table, folder / GIVEN)
     _write([read], read.schema, folder / READ)
     write_about(folder, file=file, rows=count, roles=roles, notes=notes, keep_map=keep_map)
-
-
-def _listed(substances: Sequence[Substance], whole: bool) -> list[str]:
-    """The reagents that the row's reaction text lacks: all of them, if it came in one cell."""
-    return [smiles or name for name, smiles in substances if whole or not smiles]
 
 
 def _details(table: Table, roles: Roles) -> list[str]:
@@ -133,7 +124,7 @@ class _Rows(Sequence[Any]):
     def __len__(self) -> int:
         return len(self.read)
 
-    def __getitem__(self, part: Any) -> list[tuple[Row, list[str]]]:
+    def __getitem__(self, part: Any) -> list[tuple[Row, list[list[str]]]]:
         lines = self.read[part].to_pylist()
         return [(Row(0, e["text"], e["fault"], e["repair"]), e["listed"]) for e in lines]
 

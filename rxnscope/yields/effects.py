@@ -9,7 +9,7 @@ from scipy import stats
 from rxnscope.yields.campaign import Campaign
 from rxnscope.yields.factors import SUBSTRATE
 
-_ROUNDS = 12
+_ROUNDS, _BORROWED = 12, 6
 
 
 def means(groups: np.ndarray, values: np.ndarray, size: int = 0, prior: float = 0) -> np.ndarray:
@@ -45,7 +45,7 @@ def baseline(campaign: Campaign, train: np.ndarray, test: np.ndarray) -> np.ndar
 class Effect(NamedTuple):
     level: int
     effect: float  # above the factor's average, on the same substrates
-    margin: float  # of a 95% interval; NaN with a single well
+    margin: float  # of a 95% interval; NaN if no level has two wells
     wells: int
     substrates: int
 
@@ -60,17 +60,22 @@ def effects_of(campaign: Campaign, factor: int) -> list[Effect]:
     columns = [within, *(campaign.codes[:, at] for at in (*others, factor))]
     fitted = level_means(columns, wells, y, [0.0] + [1.0] * (len(columns) - 1))
     left = y - y[wells].mean() - sum(e[c] for e, c in zip(fitted[:-1], columns[:-1], strict=True))
-    found = []
+    samples, counts = {}, {}
     for level in np.unique(columns[-1][wells]).tolist():
         own = wells[columns[-1][wells] == level]
         pairs = np.unique(within[own], return_inverse=True)[1]
-        sample = means(pairs, left[own]) if pairs.max() >= 2 else left[own]
-        margin = (
-            stats.t.ppf(0.975, len(sample) - 1) * stats.sem(sample) if len(sample) > 1 else np.nan
-        )
-        found.append(
-            Effect(level, float(sample.mean()), float(margin), len(own), int(pairs.max()) + 1)
-        )
+        samples[level] = means(pairs, left[own]) if pairs.max() >= 2 else left[own]
+        counts[level] = len(own), int(pairs.max()) + 1
+    squares = {level: sample.var() * len(sample) for level, sample in samples.items()}
+    freedom = sum(len(sample) - 1 for sample in samples.values())
+    # Two wells say little of their own spread, so each level borrows a few degrees from the rest.
+    borrowed, pooled = min(_BORROWED, freedom), sum(squares.values()) / max(freedom, 1)
+    found = []
+    for level, sample in samples.items():
+        degrees = len(sample) - 1 + borrowed
+        variance = (squares[level] + borrowed * pooled) / max(degrees, 1)
+        margin = float(stats.t.ppf(0.975, degrees) * (variance / len(sample)) ** 0.5)
+        found.append(Effect(level, float(sample.mean()), margin, *counts[level]))
     return sorted(found, key=lambda each: -each.effect)
 
 

@@ -104,7 +104,7 @@ def suggest(
         _diverse(posterior, options[short], waiting[-300:], *scores, plan.wells - len(repeats))
     ]
     codes = np.vstack([options[picked], campaign.codes[repeats]])
-    reasons = ["promising" if mean[at] >= 0.9 * best[aim[at]] else "uncertain" for at in picked]
+    reasons = ["promising" if mean[at] >= 0.75 * best[aim[at]] else "uncertain" for at in picked]
     reasons += [f"control: gave {campaign.y[well]:.3g}" for well in repeats]
     plate = _as_table(
         model, factors, codes, np.concatenate([like[picked], repeats]), names, reasons
