@@ -4,7 +4,7 @@ python benchmarks/conditions.py CACHE [tuning]
 
 A query is its substrates and product alone; reagents that give atoms are hidden too. Every
 precedent whose product has a Tanimoto above 0.7 to the query's is withheld. With "tuning", the
-queries are 1,500 others, on which the weights were chosen. CACHE keeps the baseline's fingerprints.
+queries are 1,500 others, for trying changes on. CACHE keeps the baseline's fingerprints.
 """
 
 import sys

@@ -69,16 +69,28 @@ def _forms() -> dict[str, list[_Form]]:
     return dict(found)
 
 
+@cache
+def _by_rarest() -> dict[str, list[_Form]]:
+    """Each spelling once, so that a sodium ion does not call up every sodium salt."""
+    found = defaultdict(list)
+    for piece, forms in _forms().items():
+        for form in forms:
+            if piece == min(form.pieces, key=lambda each: len(_forms()[each])):
+                found[piece].append(form)
+    return dict(found)
+
+
 def joined(fragments: Sequence[str]) -> list[tuple[str, set[str]]]:
     """Each substance's name, or its SMILES if it has none, with the pieces that it took."""
     left = Counter(piece for fragment in fragments for piece in _pieces(fragment))
-    forms = {id(f): f for p in left for f in _forms().get(p, ()) if f.pieces.keys() <= left.keys()}
-    fitting = sorted(forms.values(), key=lambda form: form.rank)
+    present = left.keys()
+    forms = (f for piece in left for f in _by_rarest().get(piece, ()) if f.pieces.keys() <= present)
+    fitting = sorted(forms, key=lambda form: form.rank)
     found: dict[str, set[str]] = defaultdict(set)
     # Whole salts and complexes; then those with a repeat unwritten; then lone molecules.
     for whole, least in ((True, 2), (False, 2), (True, 1)):
-        for _, reagent, pieces in fitting:
-            while pieces.total() >= least and all(
+        for rank, reagent, pieces in fitting:
+            while -rank[0] >= least and all(
                 left[piece] >= (count if whole else 1) for piece, count in pieces.items()
             ):
                 left -= pieces
@@ -128,6 +140,8 @@ def _one_substance(name: str, smiles: str) -> tuple[str, list[str]]:
 @lru_cache(maxsize=16384)
 def _could_be_reagent(smiles: str) -> bool:
     """Piperidine is a base in the table, but where it gives atoms it is a substrate."""
+    if not any(mark in smiles for mark in "[/\\") and smiles not in _forms():
+        return False  # most substrates: canonical already, and in one piece
     if len(smiles) > 70 or not all(piece in _forms() for piece in _pieces(smiles)):
         return False
     for piece in _pieces(smiles):

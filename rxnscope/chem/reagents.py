@@ -52,7 +52,7 @@ def role_of(name: str) -> str:
 
 
 def _squeezed(name: str) -> str:
-    return re.sub(r"[\s.·•,()\[\]_-]", "", unicodedata.normalize("NFKC", name)).lower()
+    return re.sub(r"[\s\0.·•,()\[\]_-]", "", unicodedata.normalize("NFKC", name)).lower()
 
 
 @cache

@@ -16,7 +16,7 @@ from rxnscope.embedding.focus import CENTRE_SIZE
 MATCHES = ("same reaction", "same centre and surroundings", "same centre", "resemblance")
 NO_MATCH = "no close precedent"
 FAILED_BELOW = 10.0  # percent
-# The rest was chosen on the back-test's tuning reactions.
+# Judge a change to the rest on the back-test's tuning reactions.
 _FOCUS, _PRECEDENTS = 0.5, 500
 ALIKE, _RESEMBLING = 0.75, 0.9  # similarity of centres, with and without the same change
 _SHARPNESS = 8.0, 8.0  # of a weight, in the similarity of centre and of context

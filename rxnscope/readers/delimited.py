@@ -36,7 +36,7 @@ def read_lowe(text: str) -> Table:
 
 
 def read_delimited(text: str) -> Table:
-    lines = _LINE.findall(text)
+    lines = [line for line in _LINE.findall(text) if not line.startswith("```")]
     declared = re.fullmatch(r"(?i)\"?sep=(.)\"?\s*", lines[0]) if lines else None
     lines = lines[1:] if declared else lines
     separator = declared[1] if declared else _separator(lines)

@@ -18,6 +18,13 @@ _HEADER_WORDS = re.compile(
     r"catalyst|ligand|base|solvent|additive|temp\w*|time|yield|conversion|class|label|position)\b"
 )
 _NUMBER = re.compile(r"[<>~]?\s*[-+]?[\d.,]+(e[-+]?\d+)?\s*%?", re.IGNORECASE)
+_UNIT = re.compile(
+    r"(mol|area|wt)? ?%|[°º]?[CF]|K|deg ?C|h|hrs?|min|s|eq(uiv)?\.?|[mµμunk]?(g|l|L|mol|M|m)|"
+    r"mol/[lL]|bar|psi|rpm|SMILES|units?"
+)
+_TOTAL = re.compile(
+    r"(grand )?(total|sum|mean|average|median|std\.? ?dev|count)s?:?", re.IGNORECASE
+)
 _ROWS_ABOVE_DATA = 30
 
 
@@ -110,8 +117,14 @@ def table_of(grid: list[list[str]], faults: dict[int, str] | None = None) -> Tab
     else:
         names = [name.strip() for name in grid[header]]
         data = [at for at in data if grid[at] != grid[header]]  # repeated on each printed page
+        if data and _only_units(units := [cell.strip(" ()[]") for cell in grid[data[0]]]):
+            pairs = zip(names, units + [""] * len(names), strict=False)
+            names, data = [f"{n} ({u})" if u.strip("-") else n for n, u in pairs], data[1:]
     check_cells(len(names) * len(data))
     table = Table(names, [])
+    while len(data) > 1 and _is_total(grid[data[-1]]):
+        label = next(filter(str.strip, grid[data.pop()]))
+        table.notes.append(f'The row "{label}" below the table was left out.')
     for at in data:
         row, extra = grid[at][: len(names)], grid[at][len(names) :]
         if at in faults:
@@ -126,6 +139,16 @@ def table_of(grid: list[list[str]], faults: dict[int, str] | None = None) -> Tab
         table.rows.append(grid[at] if whole else row + [""] * (len(names) - len(row)))
     _name_columns(table)
     return table
+
+
+def _only_units(cells: list[str]) -> bool:
+    filled = [cell for cell in cells if cell.strip("-")]
+    return len(cells) > 1 and all(map(_UNIT.fullmatch, filled))
+
+
+def _is_total(row: list[str]) -> bool:
+    label, *rest = (cell.strip() for cell in row if cell.strip())
+    return bool(_TOTAL.fullmatch(label)) and all(map(_NUMBER.fullmatch, rest))
 
 
 def _header(grid: list[list[str]], candidates: list[int]) -> int | None:

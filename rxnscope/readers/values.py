@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from rxnscope.readers.table import words
 
 NUMBER = r"[-+]?(?:\d[\d.,']*|[.,]\d+)(?:e[-+]?\d+)?"
 _QUANTITY = re.compile(rf"(?:~|ca\.?|about)?\s*({NUMBER})\s*([^\d(]*?)\.?\s*")
-_BLANK = re.compile(r"|-+|\?|na|n/a|n\.a\.|#n/a|nan|null")
+_BLANK = re.compile(r"|-+|\?|na|n/a|n\.a\.|#n/a|nan|null|#[a-z/0]+[!?]")
 _NOTHING = re.compile(r"none|neat|nil|blank|(no|without)[ _-]?(solv|add|lig|base|cat|reag)\w*")
 _HOURS = {"s": 1 / 3600, "sec": 1 / 3600, "min": 1 / 60, "h": 1, "hr": 1, "hour": 1}
 _HOURS |= {"minute": 1 / 60, "second": 1 / 3600, "d": 24, "day": 24}
@@ -24,6 +25,7 @@ _ASSUMED = {
 
 
 def tidy(cell: str) -> str:
+    cell = cell if cell.isascii() else unicodedata.normalize("NFKC", cell.replace("º", "°"))
     return " ".join(cell.split()).lower().replace("−", "-").replace("–", "-").lstrip("'")
 
 

@@ -19,7 +19,7 @@ from rxnscope.yields.splits import RANDOM, Fold, Split
 FAST = ("process", "forest", "network")
 _MIXES = np.array([mix for mix in product(range(11), repeat=3) if sum(mix) == 10]) / 10
 # Where a choice rests on few wells or substrates it is drawn towards these.
-_USUAL = np.array([0.35, 0.15, 0.5]), np.array([0.5, 0.3, 0.2])
+_USUAL = np.array([0.35, 0.15, 0.5]), np.array([0.6, 0.4, 0.0])
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ def choose_blends(
         best = _MIXES[((given @ _MIXES.T - y[test, None]) ** 2).mean(0).argmin()]
         split = cases[at][0]
         evidence = len(np.unique(split.units(campaign)[test, 0])) / (
-            40 if split.factor is None else 8
+            40 if split.factor is None else 20
         )
         blends[at] = (evidence * best + blends[at]) / (evidence + 1)
     return blends

@@ -1,6 +1,7 @@
 """What a campaign varies. Every factor is a list of levels, be they ligands or temperatures."""
 
 import math
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -50,7 +51,8 @@ def label_of(smiles: str) -> str:
 
 @lru_cache(maxsize=8192)
 def plain(name: str) -> str:
-    return "".join(name.split()).casefold()
+    kept = (c for c in unicodedata.normalize("NFKC", name) if c.isprintable() and c != " ")
+    return "".join(kept).casefold().rstrip(".")
 
 
 @dataclass(frozen=True)
@@ -140,7 +142,12 @@ def described(factor: Factor, known: int) -> Described:
         _, telling = np.unique(bits[:known], axis=1, return_index=True)
         telling = telling[bits[:known, telling].std(0) > 0]
         telling = telling[np.argsort(-bits[:known, telling].std(0), kind="stable")[:_MOST_BITS]]
-        features = np.hstack([same[:, : min(known, _MOST_BITS)], bits[:, telling], properties])
+        # A level that its structure tells apart needs no flag, which would not carry to a new one.
+        twins = Counter(level.smiles for level in factor.levels[:known])
+        flagged = [
+            k for k, e in enumerate(factor.levels[:known]) if not e.smiles or twins[e.smiles] > 1
+        ]
+        features = np.hstack([same[:, flagged[:_MOST_BITS]], bits[:, telling], properties])
     parts = [np.ones_like(same), same, *(np.maximum(each, same) for each in likeness)]
     return Described(np.stack(parts).astype(np.float32), features.astype(np.float32))
 

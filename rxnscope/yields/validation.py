@@ -31,7 +31,9 @@ class Scale:
         y = campaign.y[campaign.measured]
         if campaign.in_percent:
             signed = campaign.responses.measure == "ee" and y.min() < 0
-            return cls(-100.0 * signed, float(max(100, np.percentile(y, 99))), True)
+            # A plate of low results is stretched, or the learners would see only zeros.
+            high = max(np.clip(3 * np.abs(y).max(), 1, 100), np.percentile(y, 99))
+            return cls(-float(high) * signed, float(high), True)
         low = float(min(y.min(), 0) if y.min() < np.ptp(y) else y.min() - 0.1 * np.ptp(y))
         return cls(low, low + (1.1 * float(y.max() - low) or 1), False)
 

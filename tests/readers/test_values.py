@@ -69,3 +69,12 @@ def test_the_decimal_mark_does_not_matter(hundredths, unit):
         == responses("yield", *(c.replace(".", ",") for c in cells))
         == wanted
     )
+
+
+def test_a_row_of_units_and_a_total_are_no_wells(tmp_path):
+    (path := tmp_path / "a.csv").write_text(
+        "```csv\nligand,time,yield\n,min,%\nXPhos,30,０.５\nSPhos,90,1\nAverage,60,0.75\n```\n"
+    )
+    table = read_path(path, Reading())
+    assert table.columns == ["ligand", "time (min)", "yield (%)"] and "Average" in table.notes[0]
+    assert read_responses(table, "yield (%)").values.tolist() == [0.5, 1]
