@@ -19,7 +19,7 @@ from rxnscope.atlas.building import built_vectors
 from rxnscope.atlas.index import Index
 from rxnscope.atlas.layout import SIDE, place
 from rxnscope.atlas.library import open_library
-from rxnscope.atlas.novelty import distances
+from rxnscope.atlas.novelty import distances, occurrences
 from rxnscope.embedding.focus import DEFAULT_FOCUS, weighted
 from rxnscope.pipeline import Pipeline
 
@@ -38,11 +38,9 @@ def new_transformations(library, vectors, products, chance):
     usual = chance.choice(np.flatnonzero(~new), QUERIES, False)
     queries = np.concatenate([novel, usual])
     kept = ~new & ~np.isin(products, products[queries])
-    centres, keys = np.sort(library.column("centre")[kept]), library.column("centre")[queries]
-    precedents = centres.searchsorted(keys, "right") - centres.searchsorted(keys)
-    scores = distances(Index.build(vectors[kept]), vectors[queries].astype(np.float32), precedents)[
-        2
-    ][:, 1]
+    keys, index = library.column("surroundings"), Index.build(vectors[kept])
+    twins = occurrences(keys[queries], np.sort(keys[kept]))
+    scores = distances(index, vectors[queries].astype(np.float32), twins)[2][:, 1]
     truth, has_name = new[queries], named[class_of[queries]]
     print(f"AUROC against the rest of the library: {roc_auc_score(truth, scores):.3f}")
     print(

@@ -43,11 +43,18 @@ def main():
     found = []
     for each, naming in zip(mapped, blind.name(mapped), strict=True):
         if naming and (code := rules.label(each)) in unseen:
-            wrong = naming.code not in ("", *path_to(code)) and naming.probability > 0.9
-            found.append({"class": names[code], "wrong": wrong})
+            wrong = naming.code not in ("", *path_to(code))
+            found.append(
+                {
+                    "class": names[code],
+                    "wrong": wrong,
+                    "with no warning": wrong and naming.familiar,
+                    "over 0.9": wrong and naming.probability > 0.9,
+                }
+            )
     table = pd.DataFrame(found)
-    print(table.groupby("class").wrong.agg(["size", "mean"]).round(3).to_string())
-    print(f"Wrong with probability over 0.9: {table.wrong.mean():.3f} of {len(table):,}")
+    print(table.groupby("class").mean().round(3).to_string())
+    print(f"Of {len(table):,}:", table.mean(numeric_only=True).round(3).to_dict())
 
 
 if __name__ == "__main__":

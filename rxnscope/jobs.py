@@ -7,6 +7,7 @@ from rxnscope.chem.changes import describe
 from rxnscope.chem.mapped import MappedReaction
 from rxnscope.chem.parsing import lone_molecule
 from rxnscope.classification.bars import bars_of
+from rxnscope.classification.familiarity import WARNING
 from rxnscope.classification.tree import LEVELS
 from rxnscope.embedding.focus import weighted
 from rxnscope.outcomes import outcomes, usable, verdict
@@ -57,6 +58,7 @@ def classify_rows(pipeline: Pipeline, level: str, rows: Sequence[Row]) -> list[C
             continue
         if not naming.path:
             message = f"{message} No class fits; the changes are: {describe(each.graph)}.".strip()
+        message = message if naming.familiar else f"{message} {WARNING}".strip()
         bars = bars_of(each, naming, min(LEVELS.index(level), len(naming.bars) - 1))
         molecules = tuple(MoleculeAttention(b.smiles, b.side, round(b.attention, 4)) for b in bars)
         sure = naming.probability and round(naming.probability, 4)

@@ -64,7 +64,7 @@ def build_library(
     write_table(_cached(cache / "layout.parquet", lambda: _layout(vectors)), out / assets.LAYOUT)
     products = table["product"].combine_chunks().dictionary_encode().indices.to_numpy()
     scales = calibration(
-        Index.load(out / assets.INDEX), vectors, products, table["centre"].to_numpy()
+        Index.load(out / assets.INDEX), vectors, products, table["surroundings"].to_numpy()
     )
     with written_whole(out / assets.NOVELTY) as temporary:
         temporary.write_text(scales)

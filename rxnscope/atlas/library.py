@@ -42,14 +42,8 @@ class Library(Shelf):
         return self.index.decoded(ids)
 
     @cached_property
-    def _centres(self) -> np.ndarray:
-        return np.sort(self.column("centre"))
-
-    def with_centre(self, centres: np.ndarray) -> np.ndarray:
-        """How many reactions have each of these centre keys."""
-        return np.searchsorted(self._centres, centres, "right") - self._centres.searchsorted(
-            centres
-        )
+    def sorted_keys(self) -> dict[str, np.ndarray]:
+        return {name: np.sort(self.column(name)) for name in ("centre", "surroundings")}
 
 
 def open_library(folder: Path) -> Library:

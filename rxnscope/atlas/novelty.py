@@ -46,28 +46,33 @@ class Placed(NamedTuple):
     substrate_novelty: float
 
 
+def occurrences(keys: np.ndarray, among_sorted: np.ndarray) -> np.ndarray:
+    return among_sorted.searchsorted(keys, "right") - among_sorted.searchsorted(keys)
+
+
 def distances(
-    index: Index, vectors: np.ndarray, precedents: np.ndarray, allowed: np.ndarray | None = None
+    index: Index, vectors: np.ndarray, twins: np.ndarray, allowed: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Neighbours' ids and similarities, and [reactions, 3] distances: overall, of the
-    transformation, and of the substrates. `precedents` counts those with the same centre."""
+    """Neighbours' ids and similarities, and [reactions, 3] distances to the nearest precedent:
+    overall, of the transformation, and of the substrates.
+
+    `twins` counts the precedents with exactly the same centre and surroundings, which the index's
+    codes are too coarse to tell from near ones.
+    """
     ids, similarities = index.nearest(vectors, DEFAULT_FOCUS, 10, allowed, cells=8)
-    # One like centre may be a misread patent, so the mean of a few is taken.
-    centre = index.nearest(vectors, 0.0, _ESTABLISHED, allowed, cells=4)[1].clip(0).mean(1)
+    centre = index.nearest(vectors, 0.0, 8, allowed, cells=8)[1][:, 0]
     contexts = index.decoded(ids.clip(0).ravel()).reshape(*ids.shape, -1)[..., CENTRE_SIZE:]
     context = np.where(ids >= 0, np.einsum("qkd,qd->qk", contexts, vectors[:, CENTRE_SIZE:]), 0)
-    transformation = (1 - centre) + 0.1 / (1 + precedents)
-    found = 1 - similarities[:, 0].clip(0), transformation, 1 - context.max(1)
-    return ids, similarities, np.stack(found, axis=1)
+    nearest = np.stack([similarities[:, 0], centre, context.max(1)], axis=1)
+    return ids, similarities, 1 - nearest.clip(0) + np.outer(1 / (1 + twins), [0, 0.1, 0])
 
 
 def calibration(index: Index, vectors: np.ndarray, products: np.ndarray, keys: np.ndarray) -> str:
-    """The text of the novelty asset. `products` numbers each reaction's product."""
+    """The text of the novelty asset, from a number for each product and for each surroundings."""
     chosen = np.random.default_rng(0).permutation(len(index))[: min(_HELD_OUT, len(index) // 5)]
     allowed = ~np.isin(products, products[chosen])
-    centres = np.sort(keys[allowed])
-    precedents = centres.searchsorted(keys[chosen], "right") - centres.searchsorted(keys[chosen])
-    found = distances(index, vectors[chosen].astype(np.float32), precedents, allowed)[2]
+    twins = occurrences(keys[chosen], np.sort(keys[allowed]))
+    found = distances(index, vectors[chosen].astype(np.float32), twins, allowed)[2]
     return json.dumps({"distances": np.percentile(found, _PERCENTILES, axis=0).round(5).T.tolist()})
 
 
@@ -81,9 +86,10 @@ def project(
 ) -> list[Placed]:
     if not reactions:
         return []
-    centres = np.array([mapped.graph.keys()[crg.SAME_CENTRE] for mapped in reactions])
-    precedents = library.with_centre(centres)
-    ids, similarities, found = distances(library.index, vectors, precedents)
+    keys = np.array([mapped.graph.keys() for mapped in reactions])
+    precedents = occurrences(keys[:, crg.SAME_CENTRE], library.sorted_keys["centre"])
+    twins = occurrences(keys[:, crg.SURROUNDINGS], library.sorted_keys["surroundings"])
+    ids, similarities, found = distances(library.index, vectors, twins)
     points = place(library.points[ids], similarities).astype(float).round(2).tolist()
     scales = zip(found.T, _scales(library.folder), strict=True)
     ranks = np.array([np.interp(each, scale, _PERCENTILES) for each, scale in scales]).T.round(1)

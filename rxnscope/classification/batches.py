@@ -15,7 +15,7 @@ from rxnscope.nn.layers import Edges
 
 ELEMENTS = 84  # the first features; heavier atoms share the last of them
 ATOM_FEATURES, BOND_FEATURES, MARKS = ELEMENTS + 40, 10, 32
-AT_CENTRE = 2  # the mark of a changed atom
+AT_CENTRE, LEAVES = 2, 6  # the marks of a changed atom, and of one that the product lacks
 _ROWS_A_BATCH = 4000
 _PARTNERS = (6, 7, 8, 16, 9, 17, 35, 53, 5, 14)
 _PARTNER_SLOT = np.full(256, len(_PARTNERS))
@@ -142,7 +142,7 @@ def _marks(
         if flags[node] & crg.KEPT == crg.KEPT:
             gained = atoms[node, 1, arrays.HYDROGENS] - atoms[node, 0, arrays.HYDROGENS]
             marks[node, 4], marks[node, 5] = max(gained, 0), max(-gained, 0)
-        marks[node, 6] = not flags[node] & crg.IN_PRODUCT
+        marks[node, LEAVES] = not flags[node] & crg.IN_PRODUCT
         marks[node, 7] = not flags[node] & crg.IN_REACTANT
     for edge in range(len(ends)):
         for tip in range(2 if changes[edge] else 0):

@@ -12,7 +12,7 @@ Each level of the class tree has its own attention and head, and gives the proba
 given its parent. So the levels agree, and every attention shown took part in the prediction.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import combinations
 from typing import NamedTuple
@@ -89,15 +89,25 @@ class SynCat(Model):
         fusion: str = "difference",
         without: Sequence[str] = (),
         report: str = "",
+        seen: int = 0,
     ) -> None:
         """`classes` gives each class's path from the top level down, such as [3, 3.1, 3.1.1].
 
         `without` may hold "attention", "atom-type" and "bond-features".
         """
         super().__init__(classes=classes, names=names, width=width, layers=layers, centre=centre,
-                         rows=rows, fusion=fusion, without=without, report=report)  # fmt: skip
+                         rows=rows, fusion=fusion, without=without, report=report,
+                         seen=seen)  # fmt: skip
         self.centre, self.rows, self.fusion, self.without = centre, rows, fusion, without
         self.codes = [sorted(set(level)) for level in zip(*classes, strict=True)]
+        paths = sorted(classes, key=lambda path: path[-1])
+        # [classes, levels]: where each class's ancestors are among their levels' codes
+        self.lineage = np.stack(
+            [np.searchsorted(codes, [p[at] for p in paths]) for at, codes in enumerate(self.codes)],
+            1,
+        )
+        if seen:
+            self.register_buffer("seen", torch.zeros(2, seen, dtype=torch.int32))
         self.atom_in = Dense(batches.ATOM_FEATURES, width, relu=not centre)
         self.bond_in = Dense(batches.BOND_FEATURES, width)
         self.layers = nn.ModuleList(GINE(width) for _ in range(layers))
@@ -114,6 +124,12 @@ class SynCat(Model):
             parents = self.codes[level - 1] if level else [""]
             family = [[above[code] == parent for code in codes] for parent in parents]
             self.register_buffer(f"family{level}", torch.tensor(family), persistent=False)
+
+    def remember(self, pairs: Collection[tuple[int, int]]) -> None:
+        """Centres, each with the place of a class that had it; see `familiarity`."""
+        self.settings["seen"] = len(pairs)
+        seen = torch.tensor(sorted(pairs), dtype=torch.int32, device=self.device)
+        self.register_buffer("seen", seen.T.contiguous())
 
     def name_of(self, code: str) -> str:
         return "none of these" if is_other(code) else (self.settings["names"] or {}).get(code, code)

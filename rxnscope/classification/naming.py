@@ -9,6 +9,7 @@ import torch
 
 from rxnscope.chem.mapped import MappedReaction
 from rxnscope.classification.batches import Batch, Sides, as_written, by_size, with_centre
+from rxnscope.classification.familiarity import capped, is_familiar
 from rxnscope.classification.model import SynCat
 from rxnscope.classification.tree import UNKNOWN, is_other
 
@@ -23,6 +24,7 @@ class Naming:
     bars: list[tuple[np.ndarray, np.ndarray]]  # for each level, of the inputs and of the outputs
     path: tuple[str, ...]  # codes from the top level down, as far as the model is sure
     probability: float | None
+    familiar: bool  # whether the model has seen this centre under this name
 
     @property
     def code(self) -> str:
@@ -59,7 +61,12 @@ def name_all(model: SynCat, reactions: Sequence[MappedReaction]) -> list[Naming]
         for at, index in enumerate(chosen):
             sides, probabilities = inputs[index], [level[at] for level in levels]
             own = [(i[at, : len(sides.inputs)], o[at, : len(sides.outputs)]) for i, o in bars]
-            found[index] = Naming(model, sides, probabilities, own, *_decided(model, probabilities))
+            path = _decided(model, probabilities)[0]
+            if not (familiar := is_familiar(model, sides, path)):
+                probabilities = capped(model, probabilities, path)
+            found[index] = Naming(
+                model, sides, probabilities, own, *_decided(model, probabilities), familiar
+            )
     return [found[index] for index in range(len(reactions))]
 
 

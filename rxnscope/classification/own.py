@@ -44,7 +44,11 @@ def tuned_from(shipped: SynCat) -> Callable[[list[list[str]], dict[str, str]], S
     """Makes one-level models with the shipped trunk and its finest level's attention."""
 
     def make(classes: list[list[str]], names: dict[str, str]) -> SynCat:
-        settings: dict[str, Any] = shipped.settings | {"classes": classes, "names": names}
+        settings: dict[str, Any] = shipped.settings | {
+            "classes": classes,
+            "names": names,
+            "seen": 0,
+        }
         model = SynCat(**settings)
         finest, wanted = f"levels.{len(shipped.levels) - 1}.", model.state_dict()
         weights = {
@@ -52,6 +56,7 @@ def tuned_from(shipped: SynCat) -> Callable[[list[list[str]], dict[str, str]], S
             for name, value in shipped.state_dict().items()
             if (name.startswith(finest) or not name.startswith("levels."))
             and ".head.1.1" not in name
+            and name != "seen"
         }
         model.load_state_dict(wanted | weights | {"temperature": torch.ones(())})
         return model.to(shipped.device)

@@ -1,7 +1,7 @@
 """Trains SynCat, as published or as shipped."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from rxnscope.classification.batches import Batch, Member, Sides, by_size
+from rxnscope.classification.familiarity import signature
 from rxnscope.classification.model import SynCat
 from rxnscope.nn.fitting import fit
 from rxnscope.nn.weights import save_model
@@ -87,6 +88,17 @@ def train_classifier(
         quiet=quiet,
     )
     calibrate(model, checks)
+    if model.centre:
+        model.remember(centres_of(examples, number))
+
+
+def centres_of(examples: Sequence[Example], number: Mapping[str, int]) -> set[tuple[int, int]]:
+    return {
+        (signature(sides), number[label])
+        for example in examples
+        for sides in filter(None, (example.sides, example.without_donors))
+        for label in filter(None, (example.label, example.bare_label))
+    }
 
 
 def _varied(example: Example, bystanders: Sequence[Member], chance: random.Random) -> Example:

@@ -22,7 +22,7 @@ MAP_KEY = (
 
 def drawing(svg: str, description: str, size: str = "") -> str:
     source = "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
-    text = escape(description)
+    text = escape(description.replace(">>", " → "))  # a sanitiser drops any attribute with "]>"
     return f'<div class="drawing {size}"><img src="{source}" alt="{text}" title="{text}"></div>'
 
 

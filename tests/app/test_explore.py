@@ -36,11 +36,14 @@ def test_paste_click_lasso_follow_and_download(page, on_map, lasso, settled, dow
     page.mouse.click(*on_map(x, y), delay=50)
     expect(page.locator("[class*=st-key-card-point] img")).to_have_count(1)
     settled()
+    page.get_by_text("Lasso a region").click()
+    expect(page.locator(".st-key-map-True canvas").first).to_be_attached()
+    settled()
     lasso((40, 40), (60, 40), (60, 60), (40, 60))
     expect(page.get_by_text(re.compile(r"[\d,]+ reactions in this region"))).to_be_visible()
 
     third = page.locator(".st-key-card-hit-3")
-    product = third.locator("img").get_attribute("alt").split(">>")[1]
+    product = third.locator("img").get_attribute("alt").split(" → ")[1]
     third.get_by_role("button").click()
     expect(page.locator(".drawing.large img")).to_have_attribute(
         "alt", re.compile(re.escape(product))

@@ -45,7 +45,7 @@ def test_upload_a_plate_fit_predict_and_plan(page, plate, settled, download):
     expect(page.get_by_text("fills gaps among known components well")).to_be_visible()
     settled()
     page.get_by_role("radio", name="Predict").click()
-    expect(page.locator(".headline")).to_have_text(
+    expect(page.locator(".headline").first).to_have_text(
         re.compile(r"Predicted yield: [\d.]+ 90% interval")
     )
     settled()

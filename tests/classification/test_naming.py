@@ -115,3 +115,8 @@ def test_the_papers_ablations_train(command, labelled, tmp_path, ablation):
         ablation,
     )
     assert len(rxnscope.classify(SUZUKI, model=str(out))[0].molecules) == 5
+
+
+def test_a_centre_new_to_a_name_is_said_and_is_not_sure():
+    (found,) = rxnscope.classify("CC(=O)[Se]c1ccccc1.NCc1ccccc1.CCN(CC)CC>>CC(=O)NCc1ccccc1")
+    assert "check the name" in found.message and 0.6 <= found.probability <= 0.85

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from rdkit import Chem
-from rdkit.Chem import rdChemReactions
+from rdkit.Chem import rdChemReactions, rdDepictor
 
 import rxnscope
 from rxnscope import InputError, Reading
@@ -25,6 +25,7 @@ def block(text, v3000):
     drawn = rdChemReactions.ReactionFromSmiles(text)
     for mol in (*drawn.GetReactants(), *drawn.GetProducts()):
         Chem.SanitizeMol(mol)
+        rdDepictor.Compute2DCoords(mol)
         Chem.Kekulize(mol, clearAromaticFlags=True)  # as drawing programs save it
     return rdChemReactions.ReactionToRxnBlock(drawn, separateAgents=True, forceV3000=v3000)
 

@@ -19,6 +19,7 @@ from rxnscope.chem.joining import joined
 from rxnscope.chem.mapped import UNSURE
 from rxnscope.chem.molecule import Molecule
 from rxnscope.chem.parsing import lone_molecule
+from rxnscope.classification.familiarity import WARNING
 from rxnscope.embedding.focus import DEFAULT_FOCUS
 from rxnscope.outcomes import verdict
 from rxnscope.pictures import maps, markup, palette
@@ -111,6 +112,8 @@ def _header(query: Query, keep: dict) -> None:
     picture.html(markup.reaction(mapped, "large", numbered))
     if mapped.repairs or mapped.remarks:
         widgets.notice(" ".join((*mapped.repairs, *mapped.remarks)))
+    if not named.familiar:
+        widgets.notice(WARNING)
     if mapped.confidence < UNSURE:
         widgets.notice("The atom map is unsure. Check it before you trust the results.", "warning")
 
@@ -154,14 +157,17 @@ def _map(
     library, by_name = open_library(pipeline.folder), {shelf.name: shelf for shelf in shelves}
     top = st.container(horizontal=True, vertical_alignment="center", wrap=False)
     top.caption(
-        f"{len(library):,} patent reactions, alike ones together. Click a point to see it, "
-        "drag around a region to list it, scroll to zoom."
+        f"{len(library):,} patent reactions, alike ones together. Click a point to see it; "
+        "scroll to zoom."
     )
-    coloured = top.toggle("Colour by superclass", True, width=190)
+    # Streamlit ignores clicks while the lasso is in hand.
+    lasso = top.toggle("Lasso a region", width=150)
+    coloured = top.toggle("Colour", True, width=100)
     neighbours = [(by_name[hit.record.shelf], hit.record.id) for hit in hits]
     star, far = ((placed.x, placed.y), placed.novelty >= FAR) if placed else (None, False)
     figure = maps.library_map(library, coloured, star, far, neighbours)
-    chart = st.plotly_chart(figure, key="map", on_select="rerun", config=palette.CONFIG)
+    figure.update_layout(dragmode="lasso" if lasso else "pan")
+    chart = st.plotly_chart(figure, key=f"map-{lasso}", on_select="rerun", config=palette.CONFIG)
     ids = widgets.clicked(chart.selection)
     if (outline := widgets.outline(chart.selection)) is not None:
         ids = library.within(outline).tolist()
