@@ -45,6 +45,7 @@ def main():
     rows = {
         "unmapped to embedding, against RXNMapper": (rate(rxnscope.embed, texts), mapper),
         "mapped to embedding, against rxnfp": (rate(rxnscope.embed, mapped), bert),
+        "unmapped to class, against rxnfp": (rate(rxnscope.classify, texts), bert),
         "unmapped to embedding, the command": (rate(command, texts), mapper),
     }
     for name, (ours, peer) in rows.items():

@@ -108,7 +108,7 @@ def write_table(lines: Iterable[Line], columns: Columns, file: TextIO) -> None:
         names = [_printable(name) for name in columns]
         widths = [max(map(len, column)) for column in zip(names, *cells, strict=True)]
         # Long text goes last, where it cannot push the numbers off the screen.
-        order = sorted(range(len(names)), key=lambda at: widths[at] > 30)
+        order = sorted(range(len(names)), key=lambda at: max(widths[at], 50))
         shown = [at for at in order if any(row[at] for row in cells)]
         for row in (names, *cells):
             file.write("  ".join(row[at].ljust(widths[at]) for at in shown).rstrip() + "\n")

@@ -101,7 +101,8 @@ def project(
         if len(rivals[at]) and any(is_same(mapped, r) for r in library.records(rivals[at][:200])):
             verdict, overall, substrates = KNOWN, 0.0, 0.0
         elif change >= _NEW_TRANSFORMATION and precedents[at] < _ESTABLISHED:
-            verdict = NEW_TRANSFORMATION
+            # A reactant that was left out looks like new chemistry too.
+            verdict = CHECK if (mapped.sources[mapped.main] < 0).any() else NEW_TRANSFORMATION
         else:
             verdict = NEW_SUBSTRATES if substrates >= _NEW_SUBSTRATES else ANALOGUE
         verdict = CHECK if mapped.confidence < UNSURE else verdict

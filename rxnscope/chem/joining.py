@@ -134,7 +134,20 @@ def _one_substance(name: str, smiles: str) -> tuple[str, list[str]]:
     fragments = [read_molecule(f).smiles for f in smiles.split(".")] if is_smiles(smiles) else []
     if len(found := joined(fragments)) == 1 and found[0][0] in reagents.by_own_name():
         return found[0][0], fragments
-    return name.replace(SEPARATOR, "/").lstrip(GIVES_ATOMS), fragments
+    ours = _by_neutral_form().get(_neutral_form(fragments))
+    return ours or name.replace(SEPARATOR, "/").lstrip(GIVES_ATOMS), fragments
+
+
+def _neutral_form(fragments: Sequence[str]) -> tuple[str, ...]:
+    """Databases draw palladium acetate as palladium and two acetic acids."""
+    pieces = [piece for fragment in fragments for piece in _pieces(fragment) if is_smiles(piece)]
+    return tuple(sorted(read_molecule(piece).parent.replace("+]", "]") for piece in pieces))
+
+
+@cache
+def _by_neutral_form() -> dict[tuple[str, ...], str]:
+    salts = (each for each in reversed(reagents.table()) if "." in each.smiles)
+    return {_neutral_form(each.smiles.split(".")): each.name for each in salts}
 
 
 @lru_cache(maxsize=16384)

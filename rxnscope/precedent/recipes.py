@@ -17,6 +17,7 @@ from rxnscope.precedent.folding import Parts, folds
 from rxnscope.results import Conditions, Status
 
 _ORDER = ("catalyst", "ligand", "coupling agent", "reagent", "oxidant", "reductant", "acid", "base")
+_FOR_EXTRACTION = {"EtOAc", "Et2O", "hexane", "heptane", "pentane"}  # when beside another solvent
 _LOOSE_ION = re.compile(r".*[+-]\].*")
 _REPETITION = 0.5  # a patent repeats one recipe over a series, so the nth precedent counts less
 _TRULY_NONE = 0.4  # below this share, "no reagent" means that none was recorded
@@ -99,7 +100,10 @@ def splitter(mapped: MappedReaction) -> Callable[[str], tuple[Parts, tuple[str, 
     def split(named: str) -> tuple[Parts, tuple[str, ...]]:
         names = {n.removeprefix(GIVES_ATOMS) for n in named.split(SEPARATOR) if n and belongs(n)}
         solvents = {name for name in names if reagents.role_of(name) == "solvent"}
-        return frozenset(names - solvents), tuple(sorted(solvents, key=lambda s: (s == "water", s)))
+        parts, extracting = frozenset(names - solvents), solvents & _FOR_EXTRACTION
+        if extracting and solvents - extracting - {"water"}:
+            solvents -= extracting | {"water"}
+        return parts, tuple(sorted(solvents, key=lambda name: (name == "water", name)))
 
     return split
 

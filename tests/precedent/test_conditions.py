@@ -70,6 +70,7 @@ def test_every_spelling_joins_to_its_own_name():
     mixed = "[K+].[Na+].[OH-].O=C([O-])[O-].[K+].CC(=O)O[Pd]OC(C)=O"
     assert named_reagents("Nc1ccccn1.O=C1CCC(=O)N1Br", mixed) == "+NBS|K2CO3|NaOH|Pd(OAc)2"
     assert named_reagents("C1CCNCC1.Clc1ccccn1", "") == ""
+    assert named_reagents("CCO", "", [("x", "CC(=O)O.CC(=O)O.[Pd]")]) == "Pd(OAc)2"
     complex_ = "C1=CCCC=CCC1.[Ni]"
     assert named_reagents("CCO", f"{complex_}.O", [("Ni(cod)", complex_)]) == "Ni(cod)|water"
 
