@@ -1,6 +1,7 @@
 """Loads the models and the library while the server and the browser start."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from rxnscope.errors import RxnscopeError
@@ -21,7 +22,13 @@ def wait_until_warm() -> None:
 
 
 def _warm_up() -> None:
-    from rxnscope import search
+    from rxnscope import assets
+    from rxnscope.atlas.library import open_library
 
-    with suppress(RxnscopeError):  # the page meets the same error, and shows it
-        search(EXAMPLE, k=1)
+    # Reading the library needs no interpreter lock, so it overlaps with importing and compiling.
+    with ThreadPoolExecutor(1) as reader, suppress(RxnscopeError):  # the page shows the same error
+        reader.submit(open_library, assets.folder())
+        from rxnscope.app.query import read_query
+        from rxnscope.pipeline import Pipeline
+
+        read_query(Pipeline.shipped(), EXAMPLE)
