@@ -1,8 +1,8 @@
 """Importing unmapped rows with the command: time, and the peak memory of all its processes.
 
-python benchmarks/importing.py DRFP_DATA PEERS ROWS...
+python benchmarks/importing.py DRFP_DATA PEERS ROWS... [--small]
 
-Rows are patent reactions in random order; past half a million they repeat, far apart.
+Rows are patent reactions in random order; when those run out they repeat, too far apart for a cache.
 """
 
 import argparse
@@ -38,21 +38,22 @@ def main():
     parser.add_argument("drfp", type=Path)
     parser.add_argument("peers")
     parser.add_argument("rows", type=int, nargs="+")
+    parser.add_argument("--small", action="store_true", help="the shortest fifth, with no peer")
     args = parser.parse_args()
     table = pd.concat(pd.read_csv(path) for path in sorted(args.drfp.glob("uspto_yields_*.csv")))
     table = table.sample(frac=1, random_state=0)[["rxn", "yield"]]
-    peer = ask_peer(
-        args.peers, "rxnmapper", [text for text in table.rxn[:400] if len(text) < 500][:300]
-    )
-    print(f"RXNMapper {peer}", flush=True)
+    if args.small:
+        table, peer = table[table.rxn.str.len() <= table.rxn.str.len().quantile(0.2)], None
+    else:
+        peer = ask_peer(args.peers, "rxnmapper", [t for t in table.rxn[:400] if len(t) < 500][:300])
     for count in args.rows:
         with tempfile.TemporaryDirectory() as folder:
             rows = pd.concat([table] * (count // len(table) + 1), ignore_index=True)[:count]
             rows.to_csv(path := Path(folder, "eln.csv"), index_label="id")
             call = [sys.executable, "-m", "rxnscope", "collection", "add", path, "--name", "eln"]
             seconds, peak = measured(call, os.environ | {"RXNSCOPE_HOME": folder})
-        ratio = count / seconds / peer["rate"]
-        print(f"{count:,} rows: {seconds:.0f} s, {ratio:.1f}x RXNMapper, {peak:.2f} GB", flush=True)
+        ratio = f", {count / seconds / peer['rate']:.1f}x RXNMapper's {peer}" if peer else ""
+        print(f"{count:,} rows: {seconds:.0f} s, {peak:.2f} GB{ratio}", flush=True)
 
 
 if __name__ == "__main__":

@@ -40,7 +40,9 @@ def new_transformations(library, vectors, products, chance):
     kept = ~new & ~np.isin(products, products[queries])
     keys, index = library.column("surroundings"), Index.build(vectors[kept])
     twins = occurrences(keys[queries], np.sort(keys[kept]))
-    scores = distances(index, vectors[queries].astype(np.float32), twins)[2][:, 1]
+    scores = distances(
+        index, vectors[queries].astype(np.float32), twins, vectors[kept].__getitem__
+    )[2][:, 1]
     truth, has_name = new[queries], named[class_of[queries]]
     print(f"AUROC against the rest of the library: {roc_auc_score(truth, scores):.3f}")
     print(

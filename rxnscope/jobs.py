@@ -97,12 +97,11 @@ def search_rows(
 
 
 def project_rows(pipeline: Pipeline, rows: Sequence[Row]) -> list[Projection]:
-    from rxnscope.atlas.library import open_library
     from rxnscope.atlas.novelty import project
 
     mapped = outcomes(pipeline, rows)
     good = list(usable(mapped).values())
-    placed = iter(project(open_library(pipeline.folder), good, pipeline.embed(good)))
+    placed = iter(project(pipeline, good, pipeline.embed(good)))
     return [
         Projection(*verdict(row, each), *(next(placed) if isinstance(each, MappedReaction) else ()))
         for row, each in zip(rows, mapped, strict=True)

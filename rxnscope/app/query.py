@@ -5,7 +5,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from rxnscope.atlas.library import open_library
 from rxnscope.atlas.novelty import Placed, project
 from rxnscope.chem.mapped import MappedReaction
 from rxnscope.classification.naming import Naming, name_all
@@ -26,5 +25,5 @@ def read_query(pipeline: Pipeline, text: str) -> Query:
     mapped = pipeline.map_one(text)
     vectors = pipeline.embed([mapped])
     (naming,) = name_all(pipeline.classifier, [mapped])
-    (placed,) = project(open_library(pipeline.folder), [mapped], vectors)
+    (placed,) = project(pipeline, [mapped], vectors)
     return Query(pipeline, mapped, vectors[0], naming, placed)

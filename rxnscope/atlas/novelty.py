@@ -5,7 +5,7 @@ along with every other reaction of their products.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -15,12 +15,13 @@ import numpy as np
 from rxnscope import assets
 from rxnscope.atlas.index import Index
 from rxnscope.atlas.layout import place
-from rxnscope.atlas.library import Library
+from rxnscope.atlas.library import open_library
 from rxnscope.atlas.shelf import Record
 from rxnscope.chem import crg
 from rxnscope.chem.mapped import UNSURE, MappedReaction
 from rxnscope.chem.molecule import read_molecule
 from rxnscope.embedding.focus import CENTRE_SIZE, DEFAULT_FOCUS
+from rxnscope.pipeline import Pipeline
 
 VERDICTS = KNOWN, ANALOGUE, NEW_SUBSTRATES, NEW_TRANSFORMATION, CHECK = (
     "known",
@@ -51,16 +52,22 @@ def occurrences(keys: np.ndarray, among_sorted: np.ndarray) -> np.ndarray:
 
 
 def distances(
-    index: Index, vectors: np.ndarray, twins: np.ndarray, allowed: np.ndarray | None = None
+    index: Index,
+    vectors: np.ndarray,
+    twins: np.ndarray,
+    exact: Callable[[np.ndarray], np.ndarray],
+    allowed: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Neighbours' ids and similarities, and [reactions, 3] distances to the nearest precedent:
     overall, of the transformation, and of the substrates.
 
     `twins` counts the precedents with exactly the same centre and surroundings, which the index's
-    codes are too coarse to tell from near ones.
+    codes are too coarse to tell from near ones. With no twin, the nearest's `exact` vector is used.
     """
     ids, similarities = index.nearest(vectors, DEFAULT_FOCUS, 10, allowed, cells=8)
-    centre = index.nearest(vectors, 0.0, 8, allowed, cells=8)[1][:, 0]
+    closest, centre = (each[:, 0] for each in index.nearest(vectors, 0.0, 8, allowed, cells=8))
+    alone = np.flatnonzero((twins == 0) & (closest >= 0))
+    centre[alone] = np.nan_to_num(exact(closest[alone]) * vectors[alone])[:, :CENTRE_SIZE].sum(1)
     contexts = index.decoded(ids.clip(0).ravel()).reshape(*ids.shape, -1)[..., CENTRE_SIZE:]
     context = np.where(ids >= 0, np.einsum("qkd,qd->qk", contexts, vectors[:, CENTRE_SIZE:]), 0)
     nearest = np.stack([similarities[:, 0], centre, context.max(1)], axis=1)
@@ -72,7 +79,9 @@ def calibration(index: Index, vectors: np.ndarray, products: np.ndarray, keys: n
     chosen = np.random.default_rng(0).permutation(len(index))[: min(_HELD_OUT, len(index) // 5)]
     allowed = ~np.isin(products, products[chosen])
     twins = occurrences(keys[chosen], np.sort(keys[allowed]))
-    found = distances(index, vectors[chosen].astype(np.float32), twins, allowed)[2]
+    found = distances(
+        index, vectors[chosen].astype(np.float32), twins, vectors.__getitem__, allowed
+    )[2]
     return json.dumps({"distances": np.percentile(found, _PERCENTILES, axis=0).round(5).T.tolist()})
 
 
@@ -82,14 +91,19 @@ def _scales(folder: Path) -> list[list[float]]:
 
 
 def project(
-    library: Library, reactions: Sequence[MappedReaction], vectors: np.ndarray
+    pipeline: Pipeline, reactions: Sequence[MappedReaction], vectors: np.ndarray
 ) -> list[Placed]:
     if not reactions:
         return []
+    library = open_library(pipeline.folder)
+
+    def exact(ids: np.ndarray) -> np.ndarray:
+        return pipeline.embed(pipeline.map([record.smiles for record in library.records(ids)]))
+
     keys = np.array([mapped.graph.keys() for mapped in reactions])
     precedents = occurrences(keys[:, crg.SAME_CENTRE], library.sorted_keys["centre"])
     twins = occurrences(keys[:, crg.SURROUNDINGS], library.sorted_keys["surroundings"])
-    ids, similarities, found = distances(library.index, vectors, twins)
+    ids, similarities, found = distances(library.index, vectors, twins, exact)
     points = place(library.points[ids], similarities).astype(float).round(2).tolist()
     scales = zip(found.T, _scales(library.folder), strict=True)
     ranks = np.array([np.interp(each, scale, _PERCENTILES) for each, scale in scales]).T.round(1)

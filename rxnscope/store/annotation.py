@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from rxnscope.atlas.library import open_library
 from rxnscope.atlas.novelty import Placed, project
 from rxnscope.atlas.shelf import FACT_FIELDS, REACTION_FIELDS, fact_columns, reaction_columns
 from rxnscope.chem.changes import describe
@@ -39,7 +38,7 @@ def annotate(pipeline: Pipeline, rows: Sequence[tuple[Row, list[list[str]]]]) ->
     good = usable(results)
     reactions = list(good.values())
     vectors = pipeline.embed(reactions)
-    places = project(open_library(pipeline.folder), reactions, vectors)
+    places = project(pipeline, reactions, vectors)
     found = zip(good.items(), vectors, pipeline.name(reactions), places, strict=True)
     for (at, mapped), vector, naming, placed in found:
         assert naming is not None

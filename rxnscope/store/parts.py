@@ -106,6 +106,7 @@ def found_in(part: Path, pipeline: Pipeline, workers: int | None = None) -> Path
     path = part / f"found-{models(pipeline)}.parquet"
     if not path.exists():
         read = read_parquet(part / READ, ["text", "fault", "repair", "listed"])
+        pa.default_memory_pool().release_unused()
         own = pipeline.keeping_maps() if read_about(part)["keep_map"] else pipeline
         rows = _Rows(read)
         chunks = in_chunks(partial(annotate, own), rows, progress="Importing", workers=workers)
