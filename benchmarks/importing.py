@@ -2,7 +2,7 @@
 
 python benchmarks/importing.py DRFP_DATA PEERS ROWS... [--small]
 
-Rows are patent reactions in random order; when those run out they repeat, too far apart for a cache.
+Rows are patent reactions in random order. When those run out they repeat, far apart.
 """
 
 import argparse

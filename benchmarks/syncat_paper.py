@@ -41,10 +41,10 @@ RUNS = {
         ("syntemp.csv.gz", "RSMI", "New_R1", "Split_R1"), 0.992, 0.992, NARROW, 24, None),
     "syntemp-r2": (
         ("syntemp.csv.gz", "RSMI", "New_R2", "Split_R2"), 0.982, 0.978, NARROW, 24, None),
-    "ecreact-1": (("ecreact.csv.gz", "rxn_smiles", "ec1", "split"), 0.944, 0.916, NARROW, 2, None),
+    "ecreact-1": (("ecreact.csv.gz", "rxn_smiles", "ec1", "split"), 0.944, 0.916, NARROW, 4, None),
     "ecreact-2": (("ecreact.csv.gz", "rxn_smiles", "ec2", "split"), 0.903, 0.892, NARROW, 2, None),
-    "ecreact-3": (("ecreact.csv.gz", "rxn_smiles", "ec3", "split"), 0.864, 0.855, NARROW, 2, None),
-    "tpl": (("tpl.csv", "rxn", "rxn_class", "split"), 0.991, 0.991, NARROW, 4, 100_000),
+    "ecreact-3": (("ecreact.csv.gz", "rxn_smiles", "ec3", "split"), 0.864, 0.855, NARROW, 4, None),
+    "tpl": (("tpl.csv", "rxn", "rxn_class", "split"), 0.991, 0.991, NARROW, 5, 150_000),
     "ablation-combined": (SCHNEIDER, 0.981, 0.980, NARROW, 20, None),
     "ablation-individual": (SCHNEIDER, 0.968, 0.967, NARROW | {"rows": "individual"}, 20, None),
     "ablation-pair": (SCHNEIDER, 0.976, 0.976, NARROW | {"rows": "pair"}, 20, None),
