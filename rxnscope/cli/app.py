@@ -1,10 +1,23 @@
 import os
 import sys
+import threading
+import time
+import webbrowser
 from pathlib import Path
 
 import click
 
 _LOOPBACK = "127.0.0.1"
+
+
+def _open_browser() -> None:
+    """Once the server runs, since only then is its port known."""
+    from streamlit import config
+    from streamlit.runtime import Runtime, RuntimeState
+
+    while not Runtime.exists() or Runtime.instance().state is RuntimeState.INITIAL:
+        time.sleep(0.1)
+    webbrowser.open(f"http://{_LOOPBACK}:{config.get_option('server.port')}")
 
 
 @click.command()
@@ -19,7 +32,7 @@ def app(port: int | None, no_browser: bool, address: str) -> None:
 
     settings = {
         "server.address": address,
-        "server.headless": no_browser,
+        "server.headless": True,  # or Streamlit shows a chemist its tips for developers
         "server.showEmailPrompt": False,
         "server.fileWatcherType": "none",
         "server.maxUploadSize": 1000,
@@ -36,4 +49,6 @@ def app(port: int | None, no_browser: bool, address: str) -> None:
     flags += [f"--server.allowedHosts={host}" for host in (_LOOPBACK, "localhost")]
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     warm_up_in_background()
+    if not no_browser:
+        threading.Thread(target=_open_browser, daemon=True).start()
     sys.exit(cli.main(["run", str(Path(__file__).parents[1] / "app" / "main.py"), *flags]))

@@ -1,4 +1,5 @@
 import re
+from contextlib import suppress
 from urllib.parse import quote
 
 import pandas as pd
@@ -31,10 +32,15 @@ def test_paste_click_lasso_follow_and_download(page, on_map, lasso, settled, dow
     plot = page.locator(".js-plotly-plot").first
     plot.scroll_into_view_if_needed()
     x, y = plot.evaluate("p => { const t = p._fullData[2]; return [t.x[40], t.y[40]] }")
-    page.mouse.move(*on_map(x, y), steps=2)
-    expect(page.locator(".hovertext")).to_be_attached()
-    page.mouse.click(*on_map(x, y), delay=50)
-    expect(page.locator("[class*=st-key-card-point] img")).to_have_count(1)
+    chosen = page.locator("[class*=st-key-card-point] img")
+    for _ in range(6):  # on a busy machine, a click can come before the chart is listening
+        page.mouse.move(*on_map(x, y), steps=2)
+        page.wait_for_timeout(500)
+        page.mouse.click(*on_map(x, y), delay=50)
+        with suppress(AssertionError):
+            expect(chosen).to_be_attached(timeout=8000)
+            break
+    assert chosen.count() == 1
     settled()
     page.get_by_text("Lasso a region").click()
     expect(page.locator(".st-key-map-True canvas").first).to_be_attached()

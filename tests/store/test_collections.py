@@ -2,6 +2,7 @@ import csv
 import errno
 import hashlib
 import json
+import math
 import shutil
 import subprocess
 import sys
@@ -13,7 +14,7 @@ import pytest
 
 import rxnscope
 from rxnscope import InputError, StorageError
-from rxnscope.store import parts
+from rxnscope.store import parts, study
 
 SUZUKI = "Brc1cccnc1.OB(O)c1ccccc1>>c1ccc(-c2cccnc2)cc1"
 FIXTURE = Path(__file__).parents[1] / "data" / "format-1"
@@ -196,3 +197,10 @@ def test_text_stays_text_in_exports_and_the_report(command, tmp_path):
     command("collection", "report", "lab", "-o", tmp_path / "o.html")
     report = (tmp_path / "o.html").read_text()
     assert "<img src=x" not in report and report.count("&lt;img src=x") >= 2
+
+
+def test_a_collection_gets_a_map_of_its_own(reactions):
+    rxnscope.add_to_collection("lab", [*reactions, "nothing", reactions[0]])
+    points = study.own_map(rxnscope.open_collection("lab"))
+    assert len({tuple(point) for point in points[:-2].tolist()}) > 10
+    assert math.isnan(points[-2, 0]) and points[-1].tolist() == points[0].tolist()
