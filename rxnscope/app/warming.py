@@ -1,5 +1,7 @@
 """Loads the models and the library while the server and the browser start."""
 
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -7,6 +9,7 @@ from contextlib import suppress
 from rxnscope.errors import RxnscopeError
 
 EXAMPLE = "COC(=O)c1ccc(Br)cc1F.OB(O)c1cccnc1>>COC(=O)c1ccc(-c2cccnc2)cc1F"
+_MAPPED = "[CH3:1][CH2:2][OH:3]>>[CH3:1][CH:2]=[O:3]"
 _started: list[threading.Thread] = []
 
 
@@ -24,7 +27,12 @@ def wait_until_warm() -> None:
 def _warm_up() -> None:
     from rxnscope import assets
     from rxnscope.atlas.library import open_library
+    from rxnscope.chem.crg import is_compiled
 
+    if not is_compiled():
+        # A mapped reaction skips the mapper's kernels, so another core compiles the later ones.
+        call = [sys.executable, "-m", "rxnscope", "project", _MAPPED]
+        subprocess.Popen(call, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     # Reading the library needs no interpreter lock, so it overlaps with importing and compiling.
     with ThreadPoolExecutor(1) as reader, suppress(RxnscopeError):  # the page shows the same error
         reader.submit(open_library, assets.folder())

@@ -4,6 +4,7 @@ Its atoms are the reactants' (leaving groups included), then any product atoms w
 Each atom and bond has a row for before and a row for after.
 """
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -66,6 +67,11 @@ class CRG(NamedTuple):
 # What the product gained, whatever left; the changed atoms and bonds; the same with whole leaving
 # groups; the changed atoms with their neighbours; with their second neighbours.
 OUTCOME, SAME_CENTRE, WITH_LEAVING_GROUPS, SURROUNDINGS, WHOLE = range(5)
+
+
+def is_compiled() -> bool:
+    """Whether numba has cached these kernels, as it has after the first run."""
+    return any(Path(_condense.stats.cache_path).glob("crg._condense*.nbi"))
 
 
 def condense(reactants: Graph, product: Graph, source: np.ndarray) -> CRG:
