@@ -6,7 +6,6 @@ from importlib import import_module
 import streamlit as st
 
 from rxnscope.app.warming import wait_until_warm
-from rxnscope.errors import RxnscopeError
 
 st.set_page_config("rxnscope", "⌬", layout="wide")
 with st.spinner("Opening the library"):
@@ -30,7 +29,5 @@ st.session_state["pages"] = pages = [
     st.Page(view("collections"), title="Collections", url_path="collections"),
     st.Page(view("plates"), title="Plates", url_path="plates"),
 ]
-try:
+with widgets.errors_shown():
     st.navigation(pages, position="top").run()
-except RxnscopeError as error:
-    widgets.notice(str(error), "error")

@@ -96,9 +96,10 @@ def _matches(column: pa.ChunkedArray, pattern: str) -> np.ndarray:
 
 
 def shortlist(
-    shelf: Shelf, vector: np.ndarray, focus: float, count: int, wanted: Filter, allowed: np.ndarray
+    shelf: Shelf, vector: np.ndarray, focus: float, count: int, wanted: Filter
 ) -> np.ndarray:
-    """The nearest ids among those `allowed` that have the wanted substructures."""
+    """The nearest ids that pass the filter, substructures included."""
+    allowed = wanted.mask(shelf)
     mask = None if allowed.all() else allowed
     found, reach, seen = np.empty(0, int), 4000 if wanted.patterns else count, np.empty(0, int)
     while True:

@@ -66,7 +66,7 @@ def nearest(
     records = []
     for shelf in shelves:
         count = k if shelf.exact else k + k // 2 + _SPARE
-        records += shelf.records(shortlist(shelf, vector, focus, count, wanted, wanted.mask(shelf)))
+        records += shelf.records(shortlist(shelf, vector, focus, count, wanted))
     found = remapped(pipeline, records)
     vectors = pipeline.embed([mapped for _, mapped in found])
     similarities = (vectors @ (vector * weights(focus))).round(4)

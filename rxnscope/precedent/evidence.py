@@ -67,7 +67,7 @@ def precedents(
     check_reagents(wanted, shelves)
     keys, found = mapped.graph.keys(), []
     for shelf in shelves:
-        ids = shortlist(shelf, vector, _FOCUS, count, wanted, wanted.mask(shelf))
+        ids = shortlist(shelf, vector, _FOCUS, count, wanted)
         if not len(ids):
             continue
         shares = shelf.vectors(ids) * vector

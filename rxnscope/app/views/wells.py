@@ -25,9 +25,9 @@ def show(campaign: Campaign) -> None:
         _best(campaign)
 
 
-def _pick(campaign: Campaign, label: str, options: list[int], first: int = 0) -> int:
+def _pick(campaign: Campaign, label: str, options: list[int]) -> int:
     names = {campaign.factors[at].name: at for at in options}
-    return names[st.selectbox(label, list(names), min(first, len(names) - 1))]
+    return names[st.selectbox(label, list(names))]
 
 
 def _plate(campaign: Campaign, found: Positions) -> None:
