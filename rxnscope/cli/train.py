@@ -60,18 +60,20 @@ def _frozen(files: Sequence[Path]) -> frozenset[str]:
 @_files
 @_out
 @_exclude
-@click.option("--epochs", default=14, type=click.IntRange(1))
+@click.option("--size", type=click.Choice(["quick", "careful"]), default="quick")
+@click.option("--epochs", default=10, type=click.IntRange(1))
 @click.option("--textbook", default=80, type=click.IntRange(0), help="Variants of each skeleton.")
 @options.device
 def mapper(
     files: Sequence[Path],
     out: Path,
     exclude: Sequence[Path],
+    size: str,
     epochs: int,
     textbook: int,
     device: str | None,
 ) -> None:
-    """Train the atom mapper on FILES of mapped reactions."""
+    """Train one of the atom mapper's two networks on FILES of mapped reactions."""
     from rxnscope.mapping.calibration import calibrate
     from rxnscope.mapping.training import fit_scorer, split
     from rxnscope.nn.devices import choose_device
@@ -82,7 +84,8 @@ def mapper(
     if not training:
         raise InputError("The files hold no mapped reaction to train on.")
     options.say(f"{len(training):,} reactions to train on, {len(validation):,} to validate on.")
-    model = fit_scorer(training, validation, frozen, out, epochs, textbook, choose_device(device))
+    place = choose_device(device)
+    model = fit_scorer(training, validation, frozen, out, size, epochs, textbook, place)
     options.say(calibrate(model, validation))
     save_model(model, out)
 

@@ -24,6 +24,7 @@ _PLAUSIBLE = -4.5
 _BARRED = -1e3
 # Symmetric atoms score alike only up to rounding, which must not decide between them.
 _TIE = 2e-3
+_NOTHING = np.empty(0, np.int64)
 
 
 class Scored(NamedTuple):
@@ -50,8 +51,7 @@ def best_map(scored: Scored, pins: np.ndarray | None = None) -> Found:
     """`pins` fixes product atoms, and is FREE elsewhere."""
     trust = _BLIND if pins is not None and pins.max() >= 0 else _TRUST
     pins = np.full(len(scored.scores), FREE) if pins is None else pins
-    nothing = np.empty(0, np.int64)
-    found = Found(*_search(*scored, pins, nothing, trust))
+    found = Found(*_search(*scored, pins, _NOTHING, trust))
     if found.changes < 3:
         return found
     # The network is out of its depth on a long repeating chain, and wherever it needs many
@@ -60,8 +60,14 @@ def best_map(scored: Scored, pins: np.ndarray | None = None) -> Found:
     to_beat = found.changes - (1 if repeating else max(found.changes / 2, 3.5))
     if to_beat < 1.5:
         return found
-    plainer = Found(*_search(*scored, pins, nothing, _BLIND / 4))
+    plainer = plainest_map(scored, pins)
     return plainer if plainer.changes <= to_beat else found
+
+
+def plainest_map(scored: Scored, pins: np.ndarray | None = None) -> Found:
+    """The map of fewest bond changes, with the network only a guide."""
+    pins = np.full(len(scored.scores), FREE) if pins is None else pins
+    return Found(*_search(*scored, pins, _NOTHING, _BLIND / 4))
 
 
 def by_product_map(scored: Scored, taken: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Trains the mapper on reactions that carry a good atom map."""
 
 import random
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -18,6 +19,11 @@ from rxnscope.nn.fitting import fit
 from rxnscope.nn.weights import save_model
 
 _PAIRS_A_STEP = 90_000
+# Each network, and the power by which it draws a common centre less often than its share.
+SIZES = {
+    "quick": ({"width": 64, "layers": 3, "rounds": 2}, 0.2),
+    "careful": ({"width": 128, "layers": 4, "rounds": 4}, 0.45),
+}
 
 Lesson = tuple[Problem, np.ndarray]
 
@@ -39,6 +45,7 @@ def fit_scorer(
     checks: Sequence[Reaction],
     frozen: frozenset[str],
     out: Path,
+    size: str,
     epochs: int,
     textbook: int,
     device: torch.device,
@@ -51,12 +58,17 @@ def fit_scorer(
         if products_of(reaction).isdisjoint(frozen):
             examples += examples_of(reaction)
     spectators = [example.spectators for example in examples if example.spectators] or [()]
-    held_back = [vary(e, spectators, chance) for check in checks for e in examples_of(check)]
-    model = PairScorer().to(device)
+    held_back = [vary(e, spectators, e.product, chance) for c in checks for e in examples_of(c)]
+    settings, levelling = SIZES[size]
+    model = PairScorer(**settings).to(device)
+    examples.sort(key=lambda example: example.product.parent)  # a neighbour is then an analogue
+    counts = Counter(example.centre for example in examples)
+    shares = [counts[example.centre] ** -levelling for example in examples]
 
     def batches() -> list[list[Lesson]]:
-        chance.shuffle(examples)
-        found = list(_batches([vary(example, spectators, chance) for example in examples]))
+        drawn = chance.choices(range(len(examples)), shares, k=len(examples))
+        lessons = [vary(examples[at], spectators, examples[at - 3].product, chance) for at in drawn]
+        found = list(_batches(lessons))
         chance.shuffle(found)
         return found
 
