@@ -68,7 +68,7 @@ def public(pipeline, texts):
     labels = [alone(each) for each in mended(pipeline, texts) if each]
     problems = [Problem([s.molecule for s in each.inputs], each.product) for each in labels]
     found = []
-    for label, scored in zip(labels, pipeline.mapper.score(problems), strict=True):
+    for label, scored in zip(labels, pipeline.mapper.scorers[0].score(problems), strict=True):
         plain = plainest_map(scored)
         as_whole = (plain.source < 0).sum() <= (label.sources[0] < 0).sum()
         wasteful = as_whole and plain.changes < changes(label) - 0.55

@@ -1,4 +1,8 @@
-"""Each job for one chunk of rows. The command, the app and the library all run these."""
+"""Each job for one chunk of rows. The command, the app and the library all run these.
+
+torch, FAISS and DuckDB are imported where they are used: a process that only hands chunks to its
+workers needs none of them.
+"""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -6,8 +10,6 @@ from typing import TYPE_CHECKING
 from rxnscope.chem.changes import describe
 from rxnscope.chem.mapped import MappedReaction
 from rxnscope.chem.parsing import lone_molecule
-from rxnscope.classification.bars import bars_of
-from rxnscope.classification.familiarity import WARNING
 from rxnscope.classification.tree import LEVELS
 from rxnscope.embedding.focus import weighted
 from rxnscope.outcomes import outcomes, usable, verdict
@@ -50,6 +52,9 @@ def embed_rows(pipeline: Pipeline, focus: float, rows: Sequence[Row]) -> list[Em
 
 
 def classify_rows(pipeline: Pipeline, level: str, rows: Sequence[Row]) -> list[Classification]:
+    from rxnscope.classification.bars import bars_of
+    from rxnscope.classification.familiarity import WARNING
+
     mapped, found = outcomes(pipeline, rows), []
     for row, each, naming in zip(rows, mapped, pipeline.name(mapped), strict=True):
         number, status, message = verdict(row, each)
@@ -68,7 +73,6 @@ def classify_rows(pipeline: Pipeline, level: str, rows: Sequence[Row]) -> list[C
     return found
 
 
-# FAISS and DuckDB are imported only by the jobs that use them.
 def search_rows(
     pipeline: Pipeline,
     k: int,

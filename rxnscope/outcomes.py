@@ -16,6 +16,11 @@ def outcomes(pipeline: Pipeline, rows: Sequence[Row]) -> list[Outcome]:
     return [ReactionError(row.fault) if row.fault else next(mapped) for row in rows]
 
 
+def crashing(row: Row) -> Row:
+    """What stands in for a row that kills its worker."""
+    return row._replace(fault="This reaction crashes the program that reads it.")
+
+
 def verdict(row: Row, outcome: Outcome) -> tuple[int, Status, str]:
     """The three fields that start every result."""
     if isinstance(outcome, ReactionError):

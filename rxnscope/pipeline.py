@@ -1,27 +1,30 @@
-"""From text to map to embedding, for one chunk of reactions. Everything else starts here."""
+"""From text to map to embedding, for one chunk of reactions. Everything else starts here.
+
+torch is imported only when a model is first used: that takes seconds, and a process that only hands
+chunks to its workers never needs it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rxnscope import assets
-from rxnscope.chem.crg import condense
+from rxnscope.chem.crg import unchanged
 from rxnscope.chem.mapped import MappedReaction
 from rxnscope.chem.molecule import Molecule
 from rxnscope.chem.parsing import parse_reaction
 from rxnscope.chem.reaction import Reaction
-from rxnscope.classification import own
-from rxnscope.classification.model import SynCat
-from rxnscope.classification.naming import Naming, name_all
-from rxnscope.embedding.model import Encoder
 from rxnscope.errors import ReactionError
-from rxnscope.mapping.mapper import Mapper
-from rxnscope.mapping.model import PairScorer
-from rxnscope.nn.devices import choose_device
-from rxnscope.nn.weights import load_model
+
+if TYPE_CHECKING:
+    from rxnscope.classification.model import SynCat
+    from rxnscope.classification.naming import Naming
+    from rxnscope.embedding.model import Encoder
+    from rxnscope.mapping.mapper import Mapper
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Pipeline:
     """Small enough to send to a worker, which loads each model once, when it is first used."""
 
     folder: Path
-    device: str = "cpu"
+    device: str | None = None  # None is the best where the work runs
     keep_map: bool = False
     model: str | None = None  # the file of the user's own classifier
 
@@ -37,26 +40,44 @@ class Pipeline:
     def shipped(
         cls, device: str | None = None, keep_map: bool = False, model: str | None = None
     ) -> "Pipeline":
-        path = str(own.find(model)) if model else None
-        return cls(assets.folder(), str(choose_device(device)), keep_map, path)
+        if model:
+            from rxnscope.classification import own
+
+            model = str(own.find(model))
+        return cls(assets.folder(), device, keep_map, model)
 
     def keeping_maps(self) -> "Pipeline":
         return replace(self, keep_map=True)
 
     @property
-    def mapper(self) -> Mapper:
-        return _mapper(self.folder, self.device)
+    def version(self) -> str:
+        """Changes with any model, or anything built from one."""
+        return assets.fingerprint(self.folder, filter(None, [assets.MANIFEST, self.model]))
 
     @property
-    def encoder(self) -> Encoder:
-        return _encoder(self.folder, self.device)
+    def mapper(self) -> "Mapper":
+        from rxnscope.mapping.mapper import Mapper
+        from rxnscope.mapping.model import PairScorer
+
+        return Mapper(*(_shipped(PairScorer, self.folder / n, self.device) for n in assets.MAPPERS))
 
     @property
-    def classifier(self) -> SynCat:
-        path = Path(self.model or self.folder / assets.CLASSIFIER)
-        return _classifier(path, self.device, path.stat().st_mtime_ns if self.model else 0)
+    def encoder(self) -> "Encoder":
+        from rxnscope.embedding.model import Encoder
 
-    def name(self, mapped: Sequence[MappedReaction | ReactionError]) -> list[Naming | None]:
+        return _shipped(Encoder, self.folder / assets.ENCODER, self.device)
+
+    @property
+    def classifier(self) -> "SynCat":
+        from rxnscope.classification.model import SynCat
+
+        if not self.model:
+            return _shipped(SynCat, self.folder / assets.CLASSIFIER, self.device)
+        return _loaded(SynCat, Path(self.model), self.device, Path(self.model).stat().st_mtime_ns)
+
+    def name(self, mapped: Sequence[MappedReaction | ReactionError]) -> "list[Naming | None]":
+        from rxnscope.classification.naming import name_all
+
         usable = [each for each in mapped if isinstance(each, MappedReaction)]
         found = iter(name_all(self.classifier, usable))
         return [next(found) if isinstance(each, MappedReaction) else None for each in mapped]
@@ -87,20 +108,17 @@ class Pipeline:
 
     def embed_molecule(self, molecule: Molecule) -> np.ndarray:
         """As the product of a reaction that changes nothing; only the context part has meaning."""
-        graph = condense(molecule.graph, molecule.graph, np.arange(len(molecule)))
-        return self.encoder.embed([graph])[0]
+        return self.encoder.embed([unchanged(molecule.graph)])[0]
 
 
 @cache
-def _mapper(folder: Path, device: str) -> Mapper:
-    return Mapper(load_model(PairScorer, folder / assets.MAPPER, choose_device(device)))
-
-
-@cache
-def _encoder(folder: Path, device: str) -> Encoder:
-    return load_model(Encoder, folder / assets.ENCODER, choose_device(device))
+def _shipped(kind: Any, path: Path, device: str | None) -> Any:
+    return _loaded(kind, path, device, 0)
 
 
 @lru_cache(maxsize=8)
-def _classifier(path: Path, device: str, _version: int) -> SynCat:
-    return load_model(SynCat, path, choose_device(device))
+def _loaded(kind: Any, path: Path, device: str | None, _version: int) -> Any:
+    from rxnscope.nn.devices import choose_device
+    from rxnscope.nn.weights import load_model
+
+    return load_model(kind, path, choose_device(device))

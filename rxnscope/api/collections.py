@@ -1,5 +1,6 @@
 """A lab's own reactions, kept by name."""
 
+from rxnscope.pools import Workers
 from rxnscope.pipeline import Pipeline
 from rxnscope.readers.reading import AS_SAVED, Reading
 from rxnscope.readers.rows import Source
@@ -14,7 +15,7 @@ def add_to_collection(
     *,
     keep_map: bool = False,
     device: str | None = None,
-    workers: int | None = None,
+    workers: Workers = None,
     reading: Reading = AS_SAVED,
 ) -> changes.Imported:
     """Maps, names and places the reactions, and stores them. An existing collection grows."""

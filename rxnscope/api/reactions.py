@@ -6,14 +6,15 @@ from itertools import chain
 from typing import TYPE_CHECKING, TypeVar
 
 from rxnscope import jobs
+from rxnscope.api.running import run
 from rxnscope.atlas.filters import EVERYTHING, Filter
 from rxnscope.chem.features import batch_of
 from rxnscope.classification.tree import LEVELS
 from rxnscope.embedding.focus import DEFAULT_FOCUS, weights
 from rxnscope.errors import InputError, ReactionError
 from rxnscope.outcomes import outcomes
-from rxnscope.parallel import CHUNK, in_chunks
 from rxnscope.pipeline import Pipeline
+from rxnscope.pools import Workers
 from rxnscope.readers.reading import AS_SAVED, Reading
 from rxnscope.readers.rows import Row, Source, rows_of, table_from
 from rxnscope.results import (
@@ -29,7 +30,6 @@ from rxnscope.results import (
 if TYPE_CHECKING:
     from torch_geometric.data import Batch
 
-R = TypeVar("R", bound=Result)
 
 
 def map_reactions(
@@ -37,12 +37,12 @@ def map_reactions(
     *,
     keep_map: bool = False,
     device: str | None = None,
-    workers: int | None = None,
+    workers: Workers = None,
     reading: Reading = AS_SAVED,
 ) -> list[AtomMap]:
     """The atom map of each reaction, its confidence, and the bond changes in words."""
     job = partial(jobs.map_rows, Pipeline.shipped(device, keep_map))
-    return list(run(job, _rows(reactions, reading), workers))
+    return run(job, _rows(reactions, reading), workers)
 
 
 def embed(
@@ -51,13 +51,13 @@ def embed(
     focus: float = DEFAULT_FOCUS,
     keep_map: bool = False,
     device: str | None = None,
-    workers: int | None = None,
+    workers: Workers = None,
     reading: Reading = AS_SAVED,
 ) -> list[Embedding]:
     """A unit vector for each reaction. The cosine of two is the similarity that search uses."""
     weights(focus)
     job = partial(jobs.embed_rows, Pipeline.shipped(device, keep_map), focus)
-    return list(run(job, _rows(reactions, reading), workers))
+    return run(job, _rows(reactions, reading), workers)
 
 
 def search(
@@ -69,7 +69,7 @@ def search(
     only: Filter = EVERYTHING,
     keep_map: bool = False,
     device: str | None = None,
-    workers: int | None = None,
+    workers: Workers = None,
     reading: Reading = AS_SAVED,
 ) -> list[Neighbour]:
     """The k nearest precedents of each reaction, best first.
@@ -78,7 +78,7 @@ def search(
     reactions that make it, or things like it.
     """
     job = partial(jobs.search_rows, Pipeline.shipped(device, keep_map), k, focus, within, only)
-    return list(run(job, _rows(reactions, reading), workers, jobs.SEARCH_CHUNK))
+    return run(job, _rows(reactions, reading), workers, jobs.SEARCH_CHUNK)
 
 
 def project(
@@ -86,12 +86,12 @@ def project(
     *,
     keep_map: bool = False,
     device: str | None = None,
-    workers: int | None = None,
+    workers: Workers = None,
     reading: Reading = AS_SAVED,
 ) -> list[Projection]:
     """Each reaction's place on the library's map, and how new it is."""
     job = partial(jobs.project_rows, Pipeline.shipped(device, keep_map))
-    return list(run(job, _rows(reactions, reading), workers))
+    return run(job, _rows(reactions, reading), workers)
 
 
 def conditions(
@@ -102,14 +102,14 @@ def conditions(
     only: Filter = EVERYTHING,
     keep_map: bool = False,
     device: str | None = None,
-    workers: int | None = None,
+    workers: Workers = None,
     reading: Reading = AS_SAVED,
 ) -> list[Conditions]:
     """The k best supported recipes for each reaction, from patents and the lab's own record."""
     if k < 1:
         raise InputError(f"The number of recipes is at least 1, not {k}.")
     job = partial(jobs.conditions_rows, Pipeline.shipped(device, keep_map), k, within, only)
-    return list(run(job, _rows(reactions, reading), workers, jobs.SEARCH_CHUNK))
+    return run(job, _rows(reactions, reading), workers, jobs.SEARCH_CHUNK)
 
 
 def classify(
@@ -119,7 +119,7 @@ def classify(
     level: str = "class",
     keep_map: bool = False,
     device: str | None = None,
-    workers: int | None = None,
+    workers: Workers = None,
     reading: Reading = AS_SAVED,
 ) -> list[Classification]:
     """Each reaction's name, and each molecule's share of the attention at `level`.
@@ -129,7 +129,7 @@ def classify(
     if level not in LEVELS:
         raise InputError(f'The levels are {", ".join(LEVELS)}; "{level}" is not one.')
     job = partial(jobs.classify_rows, Pipeline.shipped(device, keep_map, model), level)
-    return list(run(job, _rows(reactions, reading), workers))
+    return run(job, _rows(reactions, reading), workers)
 
 
 def graphs(reactions: Source, *, keep_map: bool = False, reading: Reading = AS_SAVED) -> "Batch":
@@ -144,16 +144,6 @@ def graphs(reactions: Source, *, keep_map: bool = False, reading: Reading = AS_S
     if not found:
         raise ReactionError("There is no reaction here.")
     return batch_of(found).to_geometric()
-
-
-def run(
-    job: Callable[[Sequence[Row]], list[R]],
-    rows: Sequence[Row],
-    workers: int | None,
-    chunk: int = CHUNK,
-) -> Iterator[R]:
-    chunks = in_chunks(job, rows, progress="Reactions", workers=workers, chunk=chunk)
-    return chain.from_iterable(chunks)
 
 
 def _rows(reactions: Source, reading: Reading) -> list[Row]:

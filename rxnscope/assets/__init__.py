@@ -8,11 +8,11 @@ from pathlib import Path
 
 from rxnscope.errors import StorageError
 
-MAPPER, ENCODER = "mapper.safetensors", "encoder.safetensors"
+MAPPERS, ENCODER = ("mapper-quick.safetensors", "mapper-careful.safetensors"), "encoder.safetensors"
 REACTIONS, INDEX, LAYOUT = "library.parquet", "library.faiss.zst", "layout.parquet"
 CLASSIFIER, CLASSES = "classifier.safetensors", "classes.parquet"
 FACTS, NOVELTY = "facts.parquet", "novelty.json"
-BUILT_TOGETHER = (MAPPER, ENCODER, CLASSIFIER, REACTIONS, INDEX, LAYOUT, CLASSES, FACTS, NOVELTY)
+BUILT_TOGETHER = (*MAPPERS, ENCODER, CLASSIFIER, REACTIONS, INDEX, LAYOUT, CLASSES, FACTS, NOVELTY)
 MANIFEST = "manifest.json"
 GRID = 4095  # map coordinates are stored as whole numbers up to this
 

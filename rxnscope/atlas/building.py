@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rxnscope import assets, chem
+from rxnscope.pools import Workers
 from rxnscope.atlas.index import Index
 from rxnscope.atlas.layout import SIDE, umap_layout
 from rxnscope.atlas.novelty import calibration
@@ -27,16 +28,15 @@ from rxnscope.chem.mapped import MappedReaction
 from rxnscope.embedding.focus import DEFAULT_FOCUS, weighted
 from rxnscope.errors import InputError
 from rxnscope.files import written_whole
-from rxnscope.parallel import in_chunks
+from rxnscope.shards import in_shards
 from rxnscope.pipeline import Pipeline
 
-_SHARD = 20_000
 _FACT_SOURCES = ("reagents.tsv", "groups.tsv")
 _SHARD_SCHEMA = pa.schema([("record", pa.int32()), *REACTION_FIELDS, ("vector", pa.binary())])
 
 
 def build_library(
-    source: Path, work: Path, pipeline: Pipeline, workers: int | None, say: Callable[[str], None]
+    source: Path, work: Path, pipeline: Pipeline, workers: Workers, say: Callable[[str], None]
 ) -> None:
     """Writes into the pipeline's folder, beside the models that it used."""
     if pipeline.encoder.recipe != "focus":
@@ -46,8 +46,12 @@ def build_library(
     cache.mkdir(parents=True, exist_ok=True)
     records = built_records(source, work, workers)
 
+    def sharded(job: Callable[..., pa.Table], items: Sequence[Any], stem: Path, doing: str) -> Any:
+        shards = in_shards(job, items, stem, progress=doing, workers=workers)
+        return pa.concat_tables(shards).combine_chunks()
+
     texts = list(enumerate(records["reaction"].to_pylist()))
-    table = _in_shards(partial(_rows, pipeline), texts, cache / "shard", "Embedding", workers)
+    table = sharded(partial(_rows, pipeline), texts, cache / "shard", "Embedding")
     say(f"{len(table):,} of {len(records):,} distinct records are usable reactions.")
     vectors = built_vectors(work, pipeline)
 
@@ -71,15 +75,15 @@ def build_library(
 
     sides = list(zip(*(table[name].to_pylist() for name in SIDES), strict=True))
     stem = cache / f"facts-{assets.fingerprint(Path(chem.__file__).parent, _FACT_SOURCES)}"
-    write_table(_in_shards(_facts, sides, stem, "Reagents", workers), out / assets.FACTS)
+    write_table(sharded(_facts, sides, stem, "Reagents"), out / assets.FACTS)
     stem = cache / f"classes-{assets.fingerprint(out, [assets.CLASSIFIER])}"
-    classes = _in_shards(partial(_codes, pipeline), sides, stem, "Naming", workers)
+    classes = sharded(partial(_codes, pipeline), sides, stem, "Naming")
     names = json.dumps(pipeline.classifier.settings["names"])
     write_table(classes.replace_schema_metadata({"names": names}), out / assets.CLASSES)
     write_manifest(out)
 
 
-def built_records(source: Path, work: Path, workers: int | None = None) -> pa.Table:
+def built_records(source: Path, work: Path, workers: Workers = None) -> pa.Table:
     work.mkdir(parents=True, exist_ok=True)
     return _cached(work / "records.parquet", lambda: distinct_records(source, workers))
 
@@ -93,7 +97,7 @@ def built_vectors(work: Path, pipeline: Pipeline) -> np.ndarray:
 
 def _cache(work: Path, pipeline: Pipeline) -> Path:
     """Named for the models, so that no stage resumes from another model's results."""
-    return work / assets.fingerprint(pipeline.folder, (assets.MAPPER, assets.ENCODER))
+    return work / assets.fingerprint(pipeline.folder, (*assets.MAPPERS, assets.ENCODER))
 
 
 def write_table(table: pa.Table, path: Path) -> None:
@@ -123,23 +127,6 @@ def _cached(path: Path, make: Callable[[], pa.Table]) -> pa.Table:
         with written_whole(path) as temporary:
             pq.write_table(table, temporary)
     return pq.read_table(path)
-
-
-def _in_shards(
-    work: Callable[[Sequence[Any]], pa.Table],
-    items: Sequence[Any],
-    stem: Path,
-    doing: str,
-    workers: int | None,
-) -> pa.Table:
-    def shard(start: int) -> pa.Table:
-        label, part = f"{doing} {start:,} of {len(items):,}", items[start : start + _SHARD]
-        return pa.concat_tables(in_chunks(work, part, progress=label, workers=workers))
-
-    return pa.concat_tables(
-        _cached(Path(f"{stem}-{start:09}.parquet"), partial(shard, start))
-        for start in range(0, len(items), _SHARD)
-    ).combine_chunks()
 
 
 def _codes(pipeline: Pipeline, sides: Sequence[tuple[str, str, str]]) -> pa.Table:

@@ -12,7 +12,7 @@ from rxnscope.atlas.shelf import Shelf
 from rxnscope.chem import reagents
 from rxnscope.chem.joining import GIVES_ATOMS, SEPARATOR, joined
 from rxnscope.chem.molecule import is_smiles
-from rxnscope.chem.patterns import contains, needed_elements
+from rxnscope.chem.substructures import containing, needed_marks
 from rxnscope.classification.tree import codes_called, is_under
 from rxnscope.errors import InputError
 
@@ -49,27 +49,25 @@ class Filter:
         for reagent in self.avoiding:
             allowed = allowed & ~_uses(shelf, reagent)
         for side, smarts in self.patterns.items():
-            for symbol in needed_elements(smarts):
-                allowed = allowed & _matches(shelf.table[side], f"{symbol}|{symbol.lower()}")
+            for mark, count in needed_marks(smarts).items():
+                allowed = allowed & _matches(shelf.table[side], ".*".join([f"(?:{mark})"] * count))
         return allowed
 
     def passing(self, shelf: Shelf, ids: np.ndarray, most: int) -> np.ndarray:
         """The first ids that have the substructures."""
         if not self.patterns:
             return ids[:most]
-        found: list[int] = []
-        for start in range(0, len(ids), 500):
-            part = ids[start : start + 500]
-            rows = shelf.table.select(list(self.patterns)).take(part).to_pylist()
-            for at, row in zip(part.tolist(), rows, strict=True):
-                if all(contains(row[side], smarts) for side, smarts in self.patterns.items()):
-                    found.append(at)
-                if len(found) == most:
-                    return np.array(found, int)
-        return np.array(found, int)
+        found, start, size = ids[:0], 0, 2 * most
+        while start < len(ids) and len(found) < most:
+            part = ids[start : start + size]
+            for side, smarts in self.patterns.items():
+                part = part[containing(shelf.rows(part, [side])[side].to_pylist(), smarts)]
+            found, start, size = np.append(found, part), start + size, min(2 * size, 50_000)
+        return found[:most]
 
 
 EVERYTHING = Filter()
+_RANKED_FIRST = 30_000  # beyond so many, it is quicker to match every reaction and rank the matches
 
 
 def check_reagents(wanted: Filter, shelves: Sequence[Shelf]) -> None:
@@ -99,7 +97,7 @@ def shortlist(
     shelf: Shelf, vector: np.ndarray, focus: float, count: int, wanted: Filter
 ) -> np.ndarray:
     """The nearest ids that pass the filter, substructures included."""
-    allowed = wanted.mask(shelf)
+    allowed = wanted.mask(shelf).copy()
     mask = None if allowed.all() else allowed
     found, reach, seen = np.empty(0, int), 4000 if wanted.patterns else count, np.empty(0, int)
     while True:
@@ -108,4 +106,10 @@ def shortlist(
         found, seen = np.concatenate([found, more]), ids
         if len(found) == count or len(ids) < reach:
             return found
+        if reach > _RANKED_FIRST:
+            allowed[seen] = False
+            rest = wanted.passing(shelf, np.flatnonzero(allowed), len(shelf))
+            mask = np.zeros(len(shelf), bool)
+            mask[rest] = True
+            return np.concatenate([found, shelf.nearest(vector, focus, count - len(found), mask)])
         reach *= 8

@@ -6,6 +6,7 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
+from rxnscope.pools import Workers
 from rxnscope.chem.parsing import parse_reaction
 from rxnscope.errors import InputError, ReactionError
 from rxnscope.parallel import in_chunks
@@ -14,7 +15,7 @@ _YIELDS = ("uspto_yields_above.csv", "uspto_yields_below.csv")
 _SCHNEIDER = "schneider50k.tsv"
 
 
-def distinct_records(folder: Path, workers: int | None = None) -> pa.Table:
+def distinct_records(folder: Path, workers: Workers = None) -> pa.Table:
     """`reaction`, `yield` and `patent`, in the order of the products, which compresses best.
 
     Records with the same molecules, reagents included, are one reaction with their median yield.

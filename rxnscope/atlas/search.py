@@ -94,12 +94,12 @@ def making(
     """The reactions that make a molecule or, after those, the things most like it."""
     vector = pipeline.embed_molecule(molecule)
     hits = nearest(shelves, pipeline, molecule, vector, min(k + 60, MAX_NEIGHBOURS), 1.0, wanted)
+    (core,) = tanimoto(molecule, [molecule], scaffold=True)
     for shelf in shelves:  # a product's embedding varies a little with how it was made
         exact = shelf.making([molecule.parent])[0]
         exact = wanted.passing(shelf, exact[wanted.mask(shelf)[exact]], k)
         known = {hit.record.id for hit in hits if hit.record.shelf == shelf.name}
         for record, mapped in remapped(pipeline, shelf.records([*set(exact.tolist()) - known])):
             similarity = float(pipeline.embed([mapped])[0] @ (vector * weights(1.0)))
-            (core,) = tanimoto(molecule, [molecule], scaffold=True)
             hits.append(Hit(record, mapped, round(similarity, 4), 1.0, core))
     return sorted(hits, key=lambda h: (h.mapped.product.parent != molecule.parent, -h.tanimoto))[:k]

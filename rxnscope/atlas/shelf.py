@@ -26,11 +26,11 @@ FACT_FIELDS = [("named", pa.string()), ("kept", pa.int64())]
 
 
 def reaction_columns(mapped: MappedReaction) -> dict[str, Any]:
-    reacting = {molecule.parent for molecule in mapped.reactants}
+    reacting = {molecule.key for molecule in mapped.reactants}
     inputs, keys = mapped.reaction.inputs, mapped.graph.keys()
     return {
-        "reactants": dotted(s for s in inputs if s.molecule.parent in reacting),
-        "reagents": dotted(s for s in inputs if s.molecule.parent not in reacting),
+        "reactants": dotted(s for s in inputs if s.molecule.key in reacting),
+        "reagents": dotted(s for s in inputs if s.molecule.key not in reacting),
         "product": mapped.product.smiles,
         **{name: int(keys[level]) for name, level in KEYS.items()},
     }
@@ -105,8 +105,25 @@ class Shelf(ABC):
         codes = pc.fill_null(self.table["class"], "").combine_chunks().dictionary_encode()
         return codes.dictionary.to_pylist(), codes.indices.to_numpy()
 
+    @cached_property
+    def _batches(self) -> tuple[list[pa.RecordBatch], np.ndarray]:
+        batches = self.table.to_batches()
+        return batches, np.cumsum([0, *map(len, batches)])
+
+    def rows(self, ids: Sequence[int] | np.ndarray, columns: list[str] | None = None) -> pa.Table:
+        """Arrow's own `take` would first join the chunks of every column."""
+        (batches, starts), ids = self._batches, np.asarray(ids, np.int64)
+        owners, empty = starts.searchsorted(ids, "right") - 1, self.table[:0]
+        columns = columns or empty.column_names
+        taken = [
+            batches[at].select(columns).take(ids[owners == at] - starts[at])
+            for at in np.unique(owners)
+        ]
+        table = pa.Table.from_batches(taken, empty.select(columns).schema)
+        return table.take(owners.argsort(kind="stable").argsort())
+
     def records(self, ids: Sequence[int] | np.ndarray) -> list[Record]:
-        rows = self.table.take(pa.array(ids, pa.int64())).to_pylist()
+        rows = self.rows(ids).to_pylist()
         return [
             Record(
                 shelf=self.name,

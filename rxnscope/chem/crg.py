@@ -79,6 +79,11 @@ def condense(reactants: Graph, product: Graph, source: np.ndarray) -> CRG:
     return CRG(*_condense(*reactants, *product, source))
 
 
+def unchanged(molecule: Graph) -> CRG:
+    """The graph of a reaction that leaves this molecule as it is."""
+    return condense(molecule, molecule, np.arange(len(molecule.atoms)))
+
+
 @njit(cache=True)
 def _condense(
     r_atoms: np.ndarray,

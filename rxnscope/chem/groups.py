@@ -7,7 +7,8 @@ from rdkit import Chem
 
 from rxnscope.chem import crg
 from rxnscope.chem.mapped import MappedReaction
-from rxnscope.chem.patterns import Change, substructure
+from rxnscope.chem.patterns import Change
+from rxnscope.chem.substructures import substructure
 from rxnscope.chem.tables import read_table
 
 _ALIKE_FROM = 2  # rounds of neighbours over which two unlisted sites must look the same
@@ -75,6 +76,5 @@ def delivered(mapped: MappedReaction, smarts: str) -> bool:
     """Whether the product has this group at its centre, or on a bond that the reaction made."""
     graph = mapped.graph
     touched = set(graph.ends[graph.changes == crg.FORMED].ravel().tolist())
-    product = Chem.MolFromSmiles(mapped.product.parent)
-    matches = product.GetSubstructMatches(substructure(smarts), uniquify=False)
+    matches = mapped.product.neutral().GetSubstructMatches(substructure(smarts), uniquify=False)
     return any(graph.node_of[match[0]] in touched for match in matches)

@@ -20,7 +20,7 @@ def identity(mapped: MappedReaction) -> str:
 
 def skeleton(mapped: MappedReaction) -> int:
     """Equal for tautomers and stereoisomers: a quick way to find the few worth an InChI."""
-    reactants = {molecule.parent: molecule for molecule in mapped.reactants}
+    reactants = {molecule.key: molecule for molecule in mapped.reactants}
     parts = [*sorted(map(_skeleton, reactants.values())), _skeleton(mapped.product)]
     return zlib.crc32(np.array(parts).tobytes())
 

@@ -11,7 +11,7 @@ from rdkit import Chem
 
 from rxnscope.chem import arrays
 from rxnscope.chem.crg import CRG, REORDERED, condense
-from rxnscope.chem.molecule import Molecule, output_order
+from rxnscope.chem.molecule import Molecule, output_order, read_molecule
 from rxnscope.chem.reaction import Reaction, Species, dotted, substances
 
 UNSURE = 0.5  # a map less likely than this to be right needs a chemist's eye
@@ -53,8 +53,8 @@ class MappedReaction:
     @property
     def reagents(self) -> list[str]:
         """Every other substance, once each, as SMILES."""
-        reacting = {molecule.parent for molecule in self.reactants}
-        others = (s for s in self.inputs if s.molecule.parent not in reacting)
+        reacting = {molecule.key for molecule in self.reactants}
+        others = (s for s in self.inputs if s.molecule.key not in reacting)
         return list(dict.fromkeys(dotted(group) for group in substances(others)))
 
     @cached_property
@@ -65,11 +65,12 @@ class MappedReaction:
     def small_donors(self) -> list[int]:
         """The inputs that chemists leave out though they give atoms: water, NBS, MeI, Boc2O."""
         gifts = np.diff(np.searchsorted(np.sort(self.sources[self.main]), self.starts))
+        boc2o = read_molecule(_BOC2O).key
         return [
             index
             for index in self.donors
             if gifts[index] < gifts.max()
-            and (gifts[index] <= _SMALL_GIFT or self.inputs[index].molecule.parent == _BOC2O)
+            and (gifts[index] <= _SMALL_GIFT or self.inputs[index].molecule.key == boc2o)
         ]
 
     def graph_without(self, left_out: Container[int]) -> CRG:
@@ -150,7 +151,7 @@ class MappedReaction:
         return [source for k, source in enumerate(self.sources) if k != self.main]
 
     def _givers(self, source: np.ndarray) -> list[int]:
-        owners = set(np.searchsorted(self.starts, source, "right").tolist())
+        owners = set(np.array(self.starts).searchsorted(source, "right").tolist())
         return sorted(owner - 1 for owner in owners if owner)
 
 

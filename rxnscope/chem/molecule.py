@@ -7,7 +7,8 @@ from functools import cached_property, lru_cache
 import numpy as np
 from rdkit import Chem
 
-from rxnscope.chem import arrays
+from rxnscope.chem import arrays, taster
+from rxnscope.chem.ordering import in_canonical_order
 from rxnscope.errors import ReactionError
 
 _MAY_BE_SALT = re.compile(r"[+-]\d?\]|\[(?:Li|Na|K|Rb|Cs)\]")
@@ -15,6 +16,11 @@ _NEEDS_FULL_PARSE = re.compile(r"[@/\\]|\[\d|\[H[]+-]")
 _SMILES_CHARACTERS = re.compile(r"[A-Za-z0-9@+\-\[\]()=#$:/\\%*<>]+")
 # RDKit keeps these counts in a byte, and fails or crashes when one overflows.
 _ABSURD = re.compile(r"[H+-]\d{2,}[+-]?\d*]|\[\d{4,}")
+_STEREO = re.compile(r"[@/\\]")
+# What everyday organic molecules lack: other atoms and bonds, many open rings, great length.
+_UNUSUAL = re.compile(r"[*<>$%]|\[(?!(?:[BCNOPSFIcnos]|Cl|Br|Si)@{0,2}H?[1-4]?[+-]?])")
+_USUAL_LENGTH = 600
+_ONE_ION = re.compile(r"\[[A-Z][a-z]?H?[1-4]?(?:[+-][1-4]?)?]")
 # Charges that a neighbour balances (nitro, N-oxide, azide, ylide) are not a salt's.
 _PROTONATED = Chem.MolFromSmarts("[#7,#8,#15,#16;+1;!H0;!$(*~[-1])]")
 _DEPROTONATED = Chem.MolFromSmarts("[#6,#7,#8,#9,#16,#17,#34,#35,#53;-1;!$(*~[+1,+2,+3])]")
@@ -27,15 +33,41 @@ _KEEP_HYDROGENS.removeHs = False
 class Molecule:
     """`smiles` keeps the charges as given; `parent` and `graph` are the neutral acid or base."""
 
-    smiles: str
-    parent: str
+    key: str  # equal where `parent` is, and quicker to get
     graph: arrays.Graph
     binary: bytes
-    rdkit_index: np.ndarray  # for each row of `graph`, the atom in `rdkit()`
-    written_index: np.ndarray  # for each row of `graph`, the atom's place in the parsed text
+    neutral_binary: bytes
+    # For each row of `graph`: the atom in `binary`, in `neutral_binary`, and in the parsed text.
+    rdkit_index: np.ndarray
+    neutral_index: np.ndarray
+    written_index: np.ndarray
+    spellings: tuple[str, str] | None  # `smiles` and `parent`, if parsing had to write them
 
     def __len__(self) -> int:
-        return len(self.graph.atoms)
+        return len(self.rdkit_index)
+
+    @cached_property
+    def smiles(self) -> str:
+        if self.spellings:
+            return self.spellings[0]
+        return Chem.MolToSmiles(self.rdkit(), isomericSmiles=False)
+
+    @property
+    def parent(self) -> str:
+        return self.spellings[1] if self.spellings else self.smiles
+
+    @property
+    def is_salt(self) -> bool:
+        return self.binary != self.neutral_binary
+
+    @cached_property
+    def form(self) -> str:
+        """Equal where `smiles` is."""
+        return f"{self.key} {self.smiles}" if self.is_salt else self.key
+
+    def neutral(self) -> Chem.Mol:
+        """A fresh RDKit molecule of the parent, with its atoms in the order of `graph`."""
+        return Chem.RenumberAtoms(Chem.Mol(self.neutral_binary), self.neutral_index.tolist())
 
     def rdkit(self) -> Chem.Mol:
         """A fresh RDKit molecule, with the charges as given."""
@@ -60,6 +92,9 @@ def read_molecule(text: str) -> Molecule:
         raise ReactionError("an atom has an impossible charge, or impossible hydrogens")
     if ":" in text and re.search(r":[^][]*]", text):
         raise ReactionError("an atom has a misplaced or second map number")
+    unusual = len(text) > _USUAL_LENGTH or _UNUSUAL.search(text)
+    if unusual and not _ONE_ION.fullmatch(text) and not taster.survives(text):
+        raise ReactionError("it crashes or stalls RDKit")
     try:
         return _parsed(text)
     except (RuntimeError, OverflowError, ValueError):  # RDKit's, for atoms that cannot exist
@@ -82,17 +117,24 @@ def _parsed(text: str) -> Molecule:
     if "#" in text and re.search(r"\[\d*#", text):
         raise ReactionError("it is a SMARTS pattern, not a structure")
 
-    smiles = parent = Chem.MolToSmiles(mol, isomericSmiles=not plain)
     binary = neutral_binary = mol.ToBinary(0)
     neutral, kept = _neutralise(mol) if _MAY_BE_SALT.search(text) else (mol, None)
+    spellings = None
     if neutral is not mol:
-        parent, neutral_binary = Chem.MolToSmiles(neutral), neutral.ToBinary(0)
-    order = output_order(neutral)
+        spellings = Chem.MolToSmiles(mol, isomericSmiles=not plain), Chem.MolToSmiles(neutral)
+        neutral_binary = neutral.ToBinary(0)
+    elif not plain:
+        spellings = (smiles := Chem.MolToSmiles(mol)), smiles
+    if spellings and _STEREO.search(spellings[1]):
+        key, order = spellings[1], output_order(neutral)
+        graph = arrays.graph_of(neutral_binary, order)
+    else:
+        as_written = arrays.graph_of(neutral_binary, np.arange(neutral.GetNumAtoms()))
+        atoms, bonds, order, number = in_canonical_order(*as_written)
+        key, graph = str(number), arrays.Graph(atoms, bonds)
     index = order if kept is None else kept[order]
-    graph = arrays.graph_of(neutral_binary, order)
-    return Molecule(
-        smiles, parent, graph, binary, index, index if written is None else written[index]
-    )
+    places = index if written is None else written[index]
+    return Molecule(key, graph, binary, neutral_binary, index, order, places, spellings)
 
 
 def output_order(mol: Chem.Mol) -> np.ndarray:

@@ -238,15 +238,17 @@ class _Parser:
         # Map numbers go before RDKit sees them: they can make a stereocentre of any branch.
         bare = _MAP_NUMBER.sub("]", text) if ":" in text else text
         molecule = read_molecule(bare)
-        numbers = None
-        if len(bare) != len(text):
-            written = [int(number) if number else 0 for number in _ATOM_NUMBER.findall(text)]
-            numbers = np.array(written)[molecule.written_index]
+        numbers = _map_numbers(text)[molecule.written_index] if len(bare) != len(text) else None
         groups: tuple[tuple[str, int], ...] = ()
         if stereo:
             places = enumerate(molecule.written_index.tolist())
             groups = tuple((stereo[place], row) for row, place in places if place in stereo)
         return [Species(molecule, group, over_arrow, numbers, groups)]
+
+
+def _map_numbers(text: str) -> np.ndarray:
+    """For each atom as written; 0 for none."""
+    return np.fromstring("0" + " 0".join(_ATOM_NUMBER.findall(text)), np.int64, sep=" ")
 
 
 def _close_up(side: str) -> str:
@@ -255,4 +257,4 @@ def _close_up(side: str) -> str:
 
 
 def _in_order(side: list[Species]) -> tuple[Species, ...]:
-    return tuple(sorted(side, key=lambda s: (s.molecule.parent, s.molecule.smiles)))
+    return tuple(sorted(side, key=lambda s: (-len(s.molecule), s.molecule.form)))

@@ -1,41 +1,17 @@
 """Reaction patterns: SMARTS for both sides, joined by map numbers, that must explain the change."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import numpy as np
 from rdkit import Chem
 
 from rxnscope.chem import crg
 from rxnscope.chem.mapped import MappedReaction
-from rxnscope.errors import InputError
+from rxnscope.chem.substructures import substructure
 
 _MOST_MATCHES = 1000
 _OF_BONDS = (crg.FORMED, crg.BROKEN, crg.REORDERED)
-
-
-@lru_cache(maxsize=1024)
-def substructure(smarts: str) -> Chem.Mol:
-    query = Chem.MolFromSmarts(smarts)
-    if query is None or not query.GetNumAtoms():
-        raise InputError(f'"{smarts}" is not a SMARTS pattern.')
-    return query
-
-
-@lru_cache(maxsize=4096)
-def _mol(smiles: str) -> Chem.Mol:
-    return Chem.MolFromSmiles(smiles)
-
-
-def contains(smiles: str, smarts: str) -> bool:
-    return _mol(smiles).HasSubstructMatch(substructure(smarts))
-
-
-def needed_elements(smarts: str) -> set[str]:
-    """Those, other than carbon, that every match must hold: a quick screen on SMILES text."""
-    atoms = substructure(smarts).GetAtoms()
-    plain = (a for a in atoms if a.GetAtomicNum() > 1 and not {*",!$"} & {*a.GetSmarts()})
-    return {atom.GetSymbol() for atom in plain} - {"C"}
 
 
 class Change:
@@ -43,9 +19,10 @@ class Change:
 
     def __init__(self, mapped: MappedReaction) -> None:
         graph = mapped.graph
-        # A canonical SMILES lists atoms in the order of the graph's rows.
-        self.before = Chem.MolFromSmiles(".".join(m.parent for m in mapped.reactants))
-        self.after = Chem.MolFromSmiles(mapped.product.parent)
+        self.before = reduce(Chem.CombineMols, (each.neutral() for each in mapped.reactants))
+        self.after = mapped.product.neutral()
+        for side in (self.before, self.after):
+            Chem.GetSymmSSSR(side)  # combining and renumbering lose the rings
         self.node_of: list[int] = graph.node_of.tolist()
         # Beside a change of bonds, a lone flip or a moved hydrogen is a slip of the record.
         bonded = set(graph.ends[np.isin(graph.changes, _OF_BONDS)].ravel().tolist())

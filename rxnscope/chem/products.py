@@ -27,23 +27,23 @@ CCCC[N+](CCCC)(CCCC)CCCC C1CCC(NC2CCCCC2)CC1
 
 @cache
 def _by_products() -> frozenset[str]:
-    return frozenset(read_molecule(smiles).parent for smiles in _BY_PRODUCTS.split())
+    return frozenset(read_molecule(smiles).key for smiles in _BY_PRODUCTS.split())
 
 
 def candidate_products(reaction: Reaction) -> list[int]:
     """The outputs of the most product-like kind: new, organic and no known by-product."""
-    given = {species.molecule.parent for species in reaction.inputs}
+    given = {species.molecule.key for species in reaction.inputs}
     best: dict[str, int] = {}
     best_kind = (False, False, False)
     for index, species in enumerate(reaction.outputs):
         molecule = species.molecule
         alone = len(reaction.outputs) == 1
-        notable = alone or (molecule.is_organic and molecule.parent not in _by_products())
-        kind = (notable, molecule.parent not in given, alone or molecule.is_organic)
+        notable = alone or (molecule.is_organic and molecule.key not in _by_products())
+        kind = (notable, molecule.key not in given, alone or molecule.is_organic)
         if kind > best_kind:
             best, best_kind = {}, kind
         if kind == best_kind:
-            best.setdefault(molecule.parent, index)
+            best.setdefault(molecule.key, index)
     if not best_kind[1]:
         raise ReactionError(
             "Nothing changes: the product, or its free acid or base, is among the reactants."

@@ -75,7 +75,7 @@ _NOT_SMILES = frozenset({"NBS", "NCS", "NIS", "PCC", "BOP", "NFSI"})
 
 def named(text: str) -> Reagent | None:
     """The reagent that `text` names, in any letter case, unless it is a structure already."""
-    reagent = _look_up(text, str, str.lower)
+    reagent = _by_name(str).get(text) or _by_name(str.lower).get(text.lower())
     return reagent if reagent and (text in _NOT_SMILES or not is_smiles(text)) else None
 
 

@@ -27,8 +27,7 @@ def unary_bits(molecule: Molecule) -> np.ndarray:
 
 
 def _fingerprint(molecule: Molecule, scaffold: bool) -> DataStructs.UIntSparseIntVect:
-    neutral = molecule.parent == molecule.smiles
-    mol = molecule.rdkit() if neutral else Chem.MolFromSmiles(molecule.parent)
+    mol = Chem.Mol(molecule.neutral_binary)
     if scaffold:
         mol = Chem.MurckoDecompose(mol)
         mol.UpdatePropertyCache(strict=False)

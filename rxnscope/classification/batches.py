@@ -48,11 +48,11 @@ def with_centre(mapped: MappedReaction, left_out: Sequence[int] = ()) -> Sides:
         if index not in left_out:
             molecule = mapped.inputs[index].molecule
             own = marks[start : (start := start + len(molecule))]
-            members.setdefault(molecule.parent, Member(molecule, own))
-    reacting = {molecule.parent for molecule in mapped.reactants}
+            members.setdefault(molecule.key, Member(molecule, own))
+    reacting = {molecule.key for molecule in mapped.reactants}
     for species in mapped.inputs:
-        if species.molecule.parent not in reacting:
-            members.setdefault(species.molecule.smiles, Member(species.molecule))
+        if species.molecule.key not in reacting:
+            members.setdefault(species.molecule.form, Member(species.molecule))
     return Sides(tuple(members.values()), (Member(mapped.product, marks[graph.node_of]),))
 
 
@@ -80,7 +80,7 @@ class Batch:
             places = np.full((len(side), max(map(len, side))), -1)
             for at, listed in enumerate(side):
                 for place, member in enumerate(listed):
-                    key = member.molecule.smiles, id(member.marks)
+                    key = member.molecule.form, id(member.marks)
                     if key not in distinct:
                         distinct[key] = len(members)
                         members.append(member)
@@ -92,7 +92,7 @@ class Batch:
         self.size, self.owner = len(members), np.arange(len(members)).repeat(sizes)
         self.atoms = _atom_features(atoms)
         # Graphs are of neutral forms, so this is what tells hydroxide from water.
-        self.atoms[:, -1] = np.repeat([m.smiles != m.parent for m, _ in members], sizes)
+        self.atoms[:, -1] = np.repeat([m.is_salt for m, _ in members], sizes)
         self.marks = np.zeros((len(atoms), MARKS), np.float32)
         for member, end, size in zip(members, np.cumsum(sizes).tolist(), sizes, strict=True):
             if member.marks is not None:

@@ -61,12 +61,11 @@ def name_all(model: SynCat, reactions: Sequence[MappedReaction]) -> list[Naming]
         for at, index in enumerate(chosen):
             sides, probabilities = inputs[index], [level[at] for level in levels]
             own = [(i[at, : len(sides.inputs)], o[at, : len(sides.outputs)]) for i, o in bars]
-            path = _decided(model, probabilities)[0]
+            path, probability = _decided(model, probabilities)
             if not (familiar := is_familiar(model, sides, path)):
                 probabilities = capped(model, probabilities, path)
-            found[index] = Naming(
-                model, sides, probabilities, own, *_decided(model, probabilities), familiar
-            )
+                path, probability = _decided(model, probabilities)
+            found[index] = Naming(model, sides, probabilities, own, path, probability, familiar)
     return [found[index] for index in range(len(reactions))]
 
 

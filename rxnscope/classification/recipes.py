@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 
+from rxnscope.pools import Workers
 from rxnscope.chem.holdout import is_validation, products_of
 from rxnscope.chem.mapped import MappedReaction
 from rxnscope.classification import rules
@@ -19,6 +20,7 @@ from rxnscope.classification.own import fit_own, tuned_from
 from rxnscope.classification.training import Example, predictions, report, train_classifier
 from rxnscope.classification.tree import OTHER, path_to
 from rxnscope.errors import InputError
+from rxnscope.nn.devices import choose_device
 from rxnscope.parallel import in_chunks
 from rxnscope.pipeline import Pipeline
 
@@ -28,7 +30,7 @@ _BACKGROUND = 300
 
 
 def lessons(
-    pipeline: Pipeline, rows: Sequence[tuple[str, str]], frozen: frozenset[str], workers: int | None
+    pipeline: Pipeline, rows: Sequence[tuple[str, str]], frozen: frozenset[str], workers: Workers
 ) -> tuple[list[Example], list[Example]]:
     """To train on and to validate on, from (reaction, label or nothing) pairs."""
     training: list[Example] = []
@@ -44,7 +46,7 @@ def fit_named(
     training: Sequence[Example],
     validation: Sequence[Example],
     epochs: int,
-    device: str,
+    device: str | None,
     checkpoint: Path | None = None,
     left_out: Collection[str] = (),
     **settings: Any,
@@ -75,7 +77,7 @@ def fit_named(
     used = {code: names[code] for path in paths for code in path if code in names}
     torch.manual_seed(0)
     settings.setdefault("width", 128)
-    model = SynCat(paths, used, **settings, centre=True).to(device)
+    model = SynCat(paths, used, **settings, centre=True).to(choose_device(device))
     train_classifier(model, examples, checks, epochs, checkpoint=checkpoint)
     wanted = [check.label for check in checks]
     given = predictions(model, [check.sides for check in checks])
@@ -102,7 +104,7 @@ def fit_labelled(
     ]
     if paper is not None:
         model = fit_own(
-            lambda *tree: SynCat(*tree, **paper).to(pipeline.device), labelled, (), epochs
+            lambda *tree: SynCat(*tree, **paper).to(choose_device(pipeline.device)), labelled, (), epochs
         )
     else:
         library = open_library(pipeline.folder)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from rxnscope.chem import crg
 from rxnscope.chem.mapped import MappedReaction
-from rxnscope.chem.patterns import Change, Pattern, contains
+from rxnscope.chem.patterns import Change, Pattern
+from rxnscope.chem.substructures import contains
 from rxnscope.chem.tables import read_table
 from rxnscope.classification.tree import OTHER
 

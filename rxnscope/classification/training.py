@@ -115,7 +115,7 @@ def _varied(example: Example, bystanders: Sequence[Member], chance: random.Rando
     solvents = example.solvents
     if bystanders and chance.random() < 0.3:
         added = chance.choice(bystanders)
-        if all(member.molecule.parent != added.molecule.parent for member in inputs):
+        if all(member.molecule.key != added.molecule.key for member in inputs):
             inputs.append(added)
             solvents |= {added.molecule.smiles}
     return Example(Sides(tuple(inputs), sides.outputs), label, solvents=solvents)

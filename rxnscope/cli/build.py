@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from rxnscope.cli import options
+from rxnscope.pools import Workers
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -14,7 +15,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @options.device
 @options.workers
 def build_library(
-    source: Path, assets: Path | None, work: Path, device: str | None, workers: int | None
+    source: Path, assets: Path | None, work: Path, device: str | None, workers: Workers
 ) -> None:
     """Rebuild every asset derived from the models.
 

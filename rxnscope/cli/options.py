@@ -19,10 +19,23 @@ Command = Callable[..., Any]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 device = click.option("--device", help="cpu, cuda or mps.  [default: the best at hand]")
-workers = click.option(
-    "--workers", type=click.IntRange(1), help="Processes.  [default: all cores, on a large input]"
-)
 keep_map = click.option("--keep-map", is_flag=True, help="Keep a supplied map, however unlikely.")
+
+
+def workers(command: Command) -> Command:
+    """Adds `--workers` and `--scheduler`, and passes either on as `workers`."""
+
+    @click.option(
+        "--workers", type=click.IntRange(1), help="Processes.  [default: all cores, if worthwhile]"
+    )
+    @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+    @wraps(command)
+    def with_workers(workers: int | None, scheduler: str | None, **rest: Any) -> Any:
+        if workers and scheduler:
+            raise click.UsageError("Give --workers or --scheduler, not both.")
+        return command(workers=scheduler or workers, **rest)
+
+    return with_workers
 
 
 def _fraction(_context: click.Context, _option: click.Parameter, value: float) -> float:

@@ -10,6 +10,7 @@ import click
 from rxnscope import export
 from rxnscope.classification.tree import LEVELS
 from rxnscope.cli import options
+from rxnscope.pools import Workers
 from rxnscope.results import (
     AtomMap,
     Classification,
@@ -50,28 +51,32 @@ def _answer(
     output: options.Output,
     device: str | None,
     keep_map: bool,
-    workers: int | None,
+    workers: Workers,
     chunk: int | None = None,
     model: str | None = None,
 ) -> None:
-    from rxnscope.api.reactions import run
+    from rxnscope.api.running import stream
+    from rxnscope.store.folders import store_state
     from rxnscope.parallel import CHUNK
     from rxnscope.pipeline import Pipeline
     from rxnscope.readers.rows import rows_of, table_from
 
     table = table_from(source, reading)
     rows = rows_of(table, reading)
-    work: Any = partial(job, Pipeline.shipped(device, keep_map, model), *settings)
-    statuses: dict[int, str] = {}
+    pipeline = Pipeline.shipped(device, keep_map, model)
+    work: Any = partial(job, pipeline, *settings)
+    state = kind, settings, keep_map, pipeline.version, store_state()
+    counts: Counter[str] = Counter()
 
     def results() -> Iterator[Result]:
-        for result in run(work, rows, workers, chunk or CHUNK):
-            statuses[result.row] = result.status
+        last = 0
+        for result in stream(work, kind, state, rows, workers, chunk or CHUNK):
+            counts[result.status] += result.row > last
+            last = result.row
             yield result
 
     carried = table.columns if output.carries(table.columns) else []
     output.write(*export.with_input(results(), kind, carried, table.rows))
-    counts = Counter(statuses.values())
     for note in table.notes:
         options.say(note)
     if len(rows) > 1:

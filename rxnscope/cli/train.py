@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rxnscope.cli import options
+from rxnscope.pools import Workers
 from rxnscope.errors import InputError
 
 if TYPE_CHECKING:
@@ -107,7 +108,7 @@ def encoder(
     label: str | None,
     epochs: int,
     device: str | None,
-    workers: int | None,
+    workers: Workers,
 ) -> None:
     """Train the RxnCLF encoder on FILES of reactions, mapped or not."""
     from functools import partial
@@ -163,7 +164,7 @@ def classifier(
     exclude: Sequence[Path],
     reading: "Reading",
     device: str | None,
-    workers: int | None,
+    workers: Workers,
     **ablations: Any,
 ) -> None:
     """Train a classifier on FILES, and report its held-out accuracy and MCC."""

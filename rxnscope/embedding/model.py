@@ -19,12 +19,12 @@ from torch.nn import functional
 from rxnscope.chem import crg
 from rxnscope.chem.features import ATOM_FEATURES, BOND_FEATURES, GraphBatch, batch_of
 from rxnscope.embedding.focus import CENTRE_SIZE, CONTEXT_SIZE
+from rxnscope.nn.devices import batch_scale
 from rxnscope.nn.layers import GINE, MLP, Dense, Edges, Gather
 from rxnscope.nn.weights import Model
 
 PAPER_SIZE = 512
-_ATOMS_A_BATCH = 1500  # stays in a processor's cache; an accelerator takes a whole chunk
-
+_ATOMS_A_BATCH = 1500
 
 class Encoder(Model):
     def __init__(self, recipe: str = "focus", width: int = 128, layers: int = 3) -> None:
@@ -86,7 +86,7 @@ class Encoder(Model):
         """[graphs, size]; see `focus.weighted` for the vectors that users get."""
         size = PAPER_SIZE if self.recipe == "paper" else CENTRE_SIZE + CONTEXT_SIZE
         vectors = np.empty((len(graphs), size), np.float32)
-        limit = _ATOMS_A_BATCH * (1 if self.device.type == "cpu" else 100)
+        limit = _ATOMS_A_BATCH * batch_scale(self.device)
         start = atoms = 0
         for end, graph in enumerate(graphs, 1):
             atoms += len(graph.flags)

@@ -18,7 +18,7 @@ _ELEMENT_SLOT = np.full(256, len(_ELEMENTS))
 _ELEMENT_SLOT[list(_ELEMENTS)] = np.arange(len(_ELEMENTS))
 ATOM_FEATURES = 56
 # Pairs of atoms in one batch: small enough that a batch stays in the processor's cache.
-_PAIRS_A_BATCH = 60_000
+PAIRS_A_BATCH = 60_000
 
 
 class Problem(NamedTuple):
@@ -68,7 +68,7 @@ class Batch:
         return torch.as_tensor(values, device=self.device)
 
 
-def similar_sizes(problems: Sequence[Problem], pairs: int = _PAIRS_A_BATCH) -> Iterator[list[int]]:
+def similar_sizes(problems: Sequence[Problem], pairs: int = PAIRS_A_BATCH) -> Iterator[list[int]]:
     """Splits problems into batches with little padding, so a huge one inflates no other."""
     shapes = [problem.shape for problem in problems]
     chosen: list[int] = []

@@ -30,11 +30,11 @@ def calibrate(model: PairScorer, references: Sequence[Reaction]) -> str:
     for reference, ours in zip(mapper(wanted, keep_map=True), mapper(blind), strict=True):
         if isinstance(reference, MappedReaction) and isinstance(ours, MappedReaction):
             right.append(signature(ours.smiles) == signature(reference.smiles))
-            distinct = {species.molecule.parent: species.molecule for species in ours.inputs}
+            distinct = {species.molecule.key: species.molecule for species in ours.inputs}
             problems.append(Problem(list(distinct.values()), ours.product))
     if min(sum(right), len(right) - sum(right)) < _FEWEST:
         return "There are too few validation reactions to calibrate the confidence."
-    evidence = np.array([best_map(scored).evidence for scored in mapper.score(problems)])
+    evidence = np.array([best_map(scored).evidence for scored in model.score(problems)])
     fitted = LogisticRegression(C=10, fit_intercept=False).fit(evidence, right)
     model.calibration.copy_(torch.as_tensor(fitted.coef_[0]))
     return f"{np.mean(right):.1%} of {len(right):,} validation maps agree with their reference."

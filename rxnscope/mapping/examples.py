@@ -32,14 +32,14 @@ def examples_of(reaction: Reaction) -> Iterator[Example]:
     origin: dict[int, tuple[Molecule, np.ndarray]] = {}
     distinct: dict[str, Molecule] = {}
     for species in reaction.inputs:
-        molecule = distinct.setdefault(species.molecule.parent, species.molecule)
+        molecule = distinct.setdefault(species.molecule.key, species.molecule)
         for row, number in enumerate([] if species.numbers is None else species.numbers.tolist()):
             origin[number] = molecule, molecule.environments[row]
     origin.pop(0, None)
     largest = max(len(species.molecule) for species in reaction.outputs)
     for species in reaction.outputs:
         product = species.molecule
-        if species.numbers is None or product.parent in distinct:
+        if species.numbers is None or product.key in distinct:
             continue
         if len(product) < min(largest, 6) or len(product) > _MOST_ATOMS:
             continue
@@ -97,5 +97,5 @@ def vary(
         others = chance.choice(spectators)
     elif draw > 0.98 and wanted.all():
         others = [analogue]
-    taken = {molecule.parent for molecule in (*donors, example.product)}
-    return Problem(donors + [m for m in others if m.parent not in taken], example.product), wanted
+    taken = {molecule.key for molecule in (*donors, example.product)}
+    return Problem(donors + [m for m in others if m.key not in taken], example.product), wanted

@@ -9,6 +9,7 @@ import torch
 from rxnscope.chem.changes import unsourced
 from rxnscope.chem.crg import CENTRE
 from rxnscope.chem.mapped import MappedReaction
+from rxnscope.chem.oxygens import with_likeliest_oxygens
 from rxnscope.chem.parsing import shorten
 from rxnscope.chem.products import candidate_products
 from rxnscope.chem.reaction import Reaction, Species
@@ -21,12 +22,14 @@ from rxnscope.mapping.supplied import supplied_map
 # Two misplaced atoms cost four bonds, while a right but surprising map (a sigmatropic shift, say)
 # costs no more than the obvious one.
 FAR_MORE_CHANGES = 4
+SURE = 0.93  # chosen on validation reactions
 
 
 class Mapper:
-    def __init__(self, scorer: PairScorer) -> None:
-        self.scorer = scorer
-        self._calibration = scorer.calibration.cpu().numpy()
+    """Each network after the first is asked only about the reactions that the last one doubts."""
+
+    def __init__(self, *scorers: PairScorer) -> None:
+        self.scorers = scorers
 
     def __call__(
         self, reactions: Sequence[Reaction], keep_map: bool = False
@@ -36,13 +39,17 @@ class Mapper:
         jobs: dict[int, _Job] = {}
         for at, reaction in enumerate(reactions):
             try:
-                jobs[at] = _Job(reaction, keep_map, self._calibration)
+                jobs[at] = _Job(reaction, keep_map)
             except ReactionError as error:
                 results[at] = error
-        asked = [(job, output) for job in jobs.values() for output in job.outputs_to_score]
-        scores = self.score([job.problem(output) for job, output in asked])
-        for (job, output), scored in zip(asked, scores, strict=True):
-            job.scored[output] = scored
+        doubted = [job for job in jobs.values() if not job.whole]
+        for scorer in self.scorers:
+            asked = [(job, at) for job in doubted for at in range(len(job.reaction.outputs))]
+            scores = scorer.score([job.problem(output) for job, output in asked])
+            calibration = scorer.calibration.cpu().numpy()
+            for (job, output), scored in zip(asked, scores, strict=True):
+                job.consider(output, scored, calibration)
+            doubted = [job for job in doubted if job.confidence < SURE]
         for at, job in jobs.items():
             try:
                 results[at] = job.finish()
@@ -50,44 +57,25 @@ class Mapper:
                 results[at] = error
         return [results[at] for at in range(len(reactions))]
 
-    @torch.inference_mode()
-    def score(self, problems: Sequence[Problem]) -> list[Scored]:
-        scored: dict[int, Scored] = {}
-        for chosen in similar_sizes(problems):
-            batch = Batch([problems[index] for index in chosen], self.scorer.device)
-            scores = self.scorer(batch)[-1].cpu().numpy()
-            for at, index in enumerate(chosen):
-                rows, columns = problems[index].shape
-                own = scores[at, :rows, : columns + 1].copy()
-                own[:, columns] = scores[at, :rows, -1]
-                scored[index] = Scored(
-                    own,
-                    batch.product.orders[at, :rows, :rows].copy(),
-                    batch.inputs.orders[at, :columns, :columns].copy(),
-                    batch.inputs.molecule[at, :columns],
-                    batch.inputs.environments[at, :columns, -2].copy(),
-                    batch.product.environments[at, :rows, -2].copy(),
-                )
-        return [scored[index] for index in range(len(problems))]
-
 
 class _Job:
     """One reaction on its way through. Each output is scored alone, so that listing a by-product
     cannot move the product's map."""
 
-    def __init__(self, reaction: Reaction, keep_map: bool, calibration: np.ndarray) -> None:
-        self.reaction, self.keep_map, self.calibration = reaction, keep_map, calibration
+    def __init__(self, reaction: Reaction, keep_map: bool) -> None:
+        self.reaction, self.keep_map = reaction, keep_map
         self.candidates = candidate_products(reaction)
         # A molecule listed twice is offered once; the search asks for more if it needs them.
         seen: set[str] = set()
         offered: list[Species] = []
         self.spares: list[Species] = []
         for species in reaction.inputs:
-            repeat = species.molecule.parent in seen and species.numbers is None
+            repeat = species.molecule.key in seen and species.numbers is None
             (self.spares if repeat else offered).append(species)
-            seen.add(species.molecule.parent)
+            seen.add(species.molecule.key)
         self.offered = tuple(offered)
         self.scored: dict[int, Scored] = {}
+        self.found: dict[int, tuple[np.ndarray, float]] = {}  # our own map, and its confidence
         self.repairs: list[str] = []
         self.pins: list[np.ndarray] | None = None
         if supplied := supplied_map(self.offered, reaction.outputs):
@@ -102,7 +90,19 @@ class _Job:
             whole = self._assemble(self.pins)
             if keep_map or whole.graph.made_or_broken <= FAR_MORE_CHANGES:
                 self.whole = whole
-        self.outputs_to_score = range(0 if self.whole else len(reaction.outputs))
+
+    @property
+    def confidence(self) -> float:
+        return min(confidence for _, confidence in self.found.values())
+
+    def consider(self, output: int, scored: Scored, calibration: np.ndarray) -> None:
+        self.scored[output], self.calibration = scored, calibration
+        if output in self.candidates:
+            self.found[output] = self._search(output, None)
+
+    def _search(self, output: int, pins: np.ndarray | None) -> tuple[np.ndarray, float]:
+        source, evidence = best_map(self.scored[output], pins)
+        return source, 1 / (1 + math.exp(min(-evidence @ self.calibration, 50)))
 
     def problem(self, output: int) -> Problem:
         return Problem([s.molecule for s in self.offered], self.reaction.outputs[output].molecule)
@@ -123,6 +123,8 @@ class _Job:
             mapped = mapped.with_tips_settled()
         if not self.keep_map:
             mapped = mapped.with_fewest_flips()
+        if not self.pins and mapped.graph.flips:  # the networks do not see stereochemistry
+            mapped = with_likeliest_oxygens(mapped)
         graph = mapped.graph
         if not (graph.flags & CENTRE).any():
             raise ReactionError(
@@ -138,12 +140,12 @@ class _Job:
     def _assemble(self, pins: list[np.ndarray] | None) -> MappedReaction:
         options = []
         for at in self.candidates:
-            confidence = 1.0
-            if pins and pins[at].min() > FREE:
-                source = pins[at]
+            if not pins:
+                source, confidence = self.found[at]
+            elif pins[at].min() > FREE:
+                source, confidence = pins[at], 1.0
             else:
-                source, evidence = best_map(self.scored[at], pins[at] if pins else None)
-                confidence = 1 / (1 + math.exp(min(-evidence @ self.calibration, 50)))
+                source, confidence = self._search(at, pins[at])
             if source.max() >= 0:
                 options.append((self._with_sources({at: source}, at, confidence), source))
         if not options:
@@ -184,9 +186,9 @@ class _Job:
             end = width
             for copy, index in sorted(set(zip(equivalent.tolist(), owner.tolist(), strict=True))):
                 species = inputs[index]
-                listed = [s.molecule.parent for s in spares]
-                if species.molecule.parent in listed:
-                    inputs.append(spares.pop(listed.index(species.molecule.parent)))
+                listed = [s.molecule.key for s in spares]
+                if species.molecule.key in listed:
+                    inputs.append(spares.pop(listed.index(species.molecule.key)))
                 else:
                     inputs.append(species._replace(group=-len(inputs)))
                 first = copy * width + starts[index]

@@ -5,11 +5,15 @@ last round's neighbour consensus (product adjacency x assignment x input adjacen
 for each input atom, and the states of the atoms that were matched.
 """
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
 from rxnscope.chem.arrays import ENVIRONMENTS
-from rxnscope.mapping.batches import ATOM_FEATURES, Batch
+from rxnscope.mapping.batches import ATOM_FEATURES, PAIRS_A_BATCH, Batch, Problem, similar_sizes
+from rxnscope.mapping.search import Scored
+from rxnscope.nn.devices import batch_scale
 from rxnscope.nn.layers import MLP, Dense, Gather, matmul
 from rxnscope.nn.weights import Model
 
@@ -128,3 +132,23 @@ class PairScorer(Model):
             product, inputs, refined = step(product, inputs, scores[-1], pairs)
             scores.append(refined)
         return scores
+
+    @torch.inference_mode()
+    def score(self, problems: Sequence[Problem]) -> list[Scored]:
+        scored: dict[int, Scored] = {}
+        for chosen in similar_sizes(problems, PAIRS_A_BATCH * batch_scale(self.device)):
+            batch = Batch([problems[index] for index in chosen], self.device)
+            scores = self(batch)[-1].cpu().numpy()
+            for at, index in enumerate(chosen):
+                rows, columns = problems[index].shape
+                own = scores[at, :rows, : columns + 1].copy()
+                own[:, columns] = scores[at, :rows, -1]
+                scored[index] = Scored(
+                    own,
+                    batch.product.orders[at, :rows, :rows].copy(),
+                    batch.inputs.orders[at, :columns, :columns].copy(),
+                    batch.inputs.molecule[at, :columns],
+                    batch.inputs.environments[at, :columns, -2].copy(),
+                    batch.product.environments[at, :rows, -2].copy(),
+                )
+        return [scored[index] for index in range(len(problems))]

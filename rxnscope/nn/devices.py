@@ -20,6 +20,11 @@ def choose_device(name: str | None = None) -> torch.device:
     return torch.device(str(name))
 
 
+def batch_scale(device: torch.device) -> int:
+    """A batch that stays in a processor's cache would leave an accelerator idle."""
+    return 1 if device.type == "cpu" else 50
+
+
 def training_precision(device: torch.device) -> torch.autocast:
     """bfloat16 where the hardware has it. Inference stays in float32, so results do not drift."""
     if device.type == "cpu":

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from rxnscope.pools import Workers
 from rxnscope.chem.parsing import ARROW
 from rxnscope.errors import InputError
 from rxnscope.files import write_json
@@ -12,7 +13,8 @@ from rxnscope.readers.reading import Reading
 from rxnscope.readers.rows import Source, name_of, table_from
 from rxnscope.store.collection import CORRECTIONS, corrections_in, opened
 from rxnscope.store.folders import COLLECTIONS, parts_of, read_about, rows_in, write_about
-from rxnscope.store.parts import found_in, read_parquet, write_part
+from rxnscope.parquet import read_parquet
+from rxnscope.store.parts import found_in, write_part
 
 FIRST_PART = "part-000001"
 
@@ -34,7 +36,7 @@ class Imported:
 
 
 def add(
-    name: str, source: Source, reading: Reading, pipeline: Pipeline, workers: int | None
+    name: str, source: Source, reading: Reading, pipeline: Pipeline, workers: Workers
 ) -> Imported:
     """Makes the collection, or appends to it."""
     COLLECTIONS.path(name)

@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
+import faiss
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,7 +21,8 @@ from rxnscope.readers.rows import Row
 from rxnscope.readers.table import distinct_names, unused_name
 from rxnscope.store.annotation import SCHEMA, annotate
 from rxnscope.store.folders import parts_of, read_about
-from rxnscope.store.parts import GIVEN, READ, found_in, models, read_parquet
+from rxnscope.parquet import read_parquet
+from rxnscope.store.parts import GIVEN, READ, found_in
 
 CORRECTIONS = "corrections.json"
 _SIZE = CENTRE_SIZE + CONTEXT_SIZE
@@ -52,37 +54,39 @@ class Collection(Shelf):
         for at, number in enumerate(self.corrections):
             pieces += [found[start : number - 1], self._corrected.select(columns)[at : at + 1]]
             start = number
-        return pa.concat_tables([*pieces, found[start:]]).combine_chunks()
+        return pa.concat_tables([*pieces, found[start:]])
 
     @cached_property
     def usable(self) -> np.ndarray:
         return pc.is_valid(self.table["product"]).to_numpy()
 
     @cached_property
-    def _vectors(self) -> np.ndarray:
-        """Of the usable rows, as float16."""
-        chunks = self._models_say(["vector"])["vector"].drop_null().chunks
-        data = b"".join(pc.binary_join(pa.ListArray.from_arrays([0, len(c)], c), b"")[0].as_py()
-                        for c in chunks if len(c))  # fmt: skip
-        return np.frombuffer(data, np.float16).reshape(-1, _SIZE)
+    def _index(self) -> faiss.IndexScalarQuantizer:
+        """Of the usable rows' float16 vectors, which a search scans whole."""
+        half = faiss.ScalarQuantizer.QT_fp16
+        index = faiss.IndexScalarQuantizer(_SIZE, half, faiss.METRIC_INNER_PRODUCT)
+        for batch in self._models_say(["vector"]).to_batches(50_000):
+            codes = b"".join(batch["vector"].drop_null().to_pylist())
+            index.add_sa_codes(np.frombuffer(codes, np.uint8).reshape(-1, index.code_size))
+        return index
 
     @cached_property
     def _ids(self) -> np.ndarray:
         return np.flatnonzero(self.usable)
 
     def vectors(self, ids: np.ndarray) -> np.ndarray:
-        return self._vectors[self._ids.searchsorted(ids)].astype(np.float32)
+        return self._index.reconstruct_batch(self._ids.searchsorted(ids))
 
     def nearest(
         self, vector: np.ndarray, focus: float, count: int, allowed: np.ndarray | None = None
     ) -> np.ndarray:
-        scores = _similarities(self._vectors, vector * weights(focus))
-        places = (
-            np.flatnonzero(allowed[self._ids]) if allowed is not None else np.arange(len(scores))
-        )
-        if len(places) > count:
-            places = np.sort(places[np.argpartition(-scores[places], count)[:count]])
-        return self._ids[places[np.argsort(-scores[places], kind="stable")]]
+        options = faiss.SearchParameters()
+        if allowed is not None:
+            bits = np.packbits(allowed[self._ids], bitorder="little")
+            options.sel = selector = faiss.IDSelectorBitmap(bits)  # noqa: F841 (keeps it alive)
+        count, asked = min(count, len(self)), (vector * weights(focus))[None]
+        (scores,), (places,) = self._index.search(asked, count, params=options)
+        return self._ids[places[np.lexsort((places, -scores))][: np.count_nonzero(places >= 0)]]
 
     @cached_property
     def given(self) -> pa.Table:
@@ -130,18 +134,6 @@ class Collection(Shelf):
         return self.corrections.get(row) or self.table["text"][row - 1].as_py()
 
 
-def _similarities(vectors: np.ndarray, query: np.ndarray) -> np.ndarray:
-    import faiss
-
-    scores = np.empty(len(vectors), np.float32)
-    codec = faiss.ScalarQuantizer(_SIZE, faiss.ScalarQuantizer.QT_fp16)
-    for start in range(0, len(vectors), 1024):  # a block at a time stays in the cache
-        scores[start : start + 1024] = (
-            codec.decode(vectors[start : start + 1024].view(np.uint8)) @ query
-        )
-    return scores
-
-
 def lines_of(table: pa.Table) -> tuple[Iterator[dict[str, Any]], export.Columns]:
     kinds = {pa.int64(): int, pa.float64(): float}
     table = table.rename_columns(distinct_names(table.column_names))
@@ -167,7 +159,7 @@ def opened(folder: Path, pipeline: Pipeline) -> Collection:
     """The same object for as long as neither the folder nor the models change."""
     state = read_about(folder)["id"], tuple(parts_of(folder)), tuple(corrections_in(folder).items())
     return _opened(
-        folder.name, *state, Pipeline(pipeline.folder, pipeline.device), models(pipeline)
+        folder.name, *state, Pipeline(pipeline.folder, pipeline.device), pipeline.version
     )
 
 

@@ -14,8 +14,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rxnscope import assets
+from rxnscope.pools import Workers
 from rxnscope.files import readable, written_whole
-from rxnscope.parallel import in_chunks
+from rxnscope.parquet import GROUP, read_parquet, write_parquet
+from rxnscope.shards import resumably
+from rxnscope.outcomes import crashing
 from rxnscope.pipeline import Pipeline
 from rxnscope.readers.reading import Reading
 from rxnscope.readers.responses import YIELD, Responses, measures_by_row, read_responses
@@ -27,28 +30,13 @@ from rxnscope.store.annotation import SCHEMA, annotate
 from rxnscope.store.folders import read_about, write_about
 
 GIVEN, READ = "given.parquet", "read.parquet"
-_GROUP = 20_000
 _DETAIL = re.compile(r"\b(temp\w*|t|time|hours?|eq|equiv\w*|loading)\b|mol %")
 
 
 def write_given(table: Table, path: Path) -> None:
     schema = pa.schema([(name, pa.string()) for name in table.columns])
-    groups = (table.rows[at : at + _GROUP] for at in range(0, len(table.rows), _GROUP))
-    _write((pa.table(list(zip(*rows, strict=True)), schema) for rows in groups), schema, path)
-
-
-def read_parquet(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
-    with readable(path), pq.ParquetFile(path, page_checksum_verification=True) as file:
-        return file.read(columns)
-
-
-def _write(tables: Iterable[pa.Table], schema: pa.Schema, path: Path) -> None:
-    with (
-        written_whole(path) as temporary,
-        pq.ParquetWriter(temporary, schema, compression="zstd", write_page_checksum=True) as writer,
-    ):
-        for table in tables:
-            writer.write_table(table, _GROUP)
+    groups = (table.rows[at : at + GROUP] for at in range(0, len(table.rows), GROUP))
+    write_parquet((pa.table(list(zip(*rows, strict=True)), schema) for rows in groups), schema, path)
 
 
 def write_part(
@@ -79,7 +67,7 @@ def write_part(
     )
     folder.mkdir()
     write_given(table, folder / GIVEN)
-    _write([read], read.schema, folder / READ)
+    write_parquet([read], read.schema, folder / READ)
     write_about(folder, file=file, rows=count, roles=roles, notes=notes, keep_map=keep_map)
 
 
@@ -96,21 +84,22 @@ def _brief(cell: str) -> str:
     return f"{float(cell):.3g}" if re.fullmatch(r"\d{1,3}\.\d{4,}", cell) else cell.strip()
 
 
-def models(pipeline: Pipeline) -> str:
-    """The manifest holds the hash of every model and of everything built from them."""
-    return assets.fingerprint(pipeline.folder, [assets.MANIFEST])
-
-
-def found_in(part: Path, pipeline: Pipeline, workers: int | None = None) -> Path:
+def found_in(part: Path, pipeline: Pipeline, workers: Workers = None) -> Path:
     """The file of what these models find, made now if they have not seen the part."""
-    path = part / f"found-{models(pipeline)}.parquet"
+    path = part / f"found-{pipeline.version}.parquet"
     if not path.exists():
         read = read_parquet(part / READ, ["text", "fault", "repair", "listed"])
         pa.default_memory_pool().release_unused()
         own = pipeline.keeping_maps() if read_about(part)["keep_map"] else pipeline
-        rows = _Rows(read)
-        chunks = in_chunks(partial(annotate, own), rows, progress="Importing", workers=workers)
-        _write(_regrouped(chunks), SCHEMA, path)
+        chunks = resumably(
+            partial(annotate, own),
+            _Rows(read),
+            [path.name, own.keep_map, assets.digest(part / READ)],
+            progress="Importing",
+            workers=workers,
+            rejected=lambda pair: (crashing(pair[0]), pair[1]),
+        )
+        write_parquet(_regrouped(chunks), SCHEMA, path)
         for stale in set(part.glob("found-*.parquet")) - {path}:
             stale.unlink(missing_ok=True)
     return path
@@ -134,7 +123,7 @@ def _regrouped(chunks: Iterable[pa.Table]) -> Iterable[pa.Table]:
     waiting: list[pa.Table] = []
     for chunk in chunks:
         waiting.append(chunk)
-        if sum(map(len, waiting)) >= _GROUP:
+        if sum(map(len, waiting)) >= GROUP:
             yield pa.concat_tables(waiting)
             waiting = []
     yield from [pa.concat_tables(waiting)] if waiting else []

@@ -70,7 +70,7 @@ def test_the_index_survives_saving_and_obeys_a_mask(tmp_path):
 
 
 def test_a_library_refuses_another_encoder(tmp_path):
-    shutil.copy(assets.folder() / assets.MAPPER, tmp_path / assets.ENCODER)
+    shutil.copy(assets.folder() / assets.MAPPERS[0], tmp_path / assets.ENCODER)
     digest = assets.digest(assets.folder() / assets.ENCODER)
     (tmp_path / assets.MANIFEST).write_text(json.dumps({"sha256": {assets.ENCODER: digest}}))
     with pytest.raises(rxnscope.StorageError, match="build-library"):

@@ -37,7 +37,9 @@ def slow_tables(mol):
 @pytest.mark.parametrize("smiles", MOLECULES, ids=lambda smiles: smiles[:20])
 def test_tables_match_rdkit(smiles):
     molecule = read_molecule(smiles)
-    atoms, bonds = slow_tables(Chem.MolFromSmiles(molecule.parent))
+    Chem.SanitizeMol(mol := molecule.neutral())
+    assert Chem.MolToSmiles(mol) == Chem.CanonSmiles(smiles) == molecule.parent
+    atoms, bonds = slow_tables(mol)
     found = molecule.graph.atoms.copy()
     found[:, arrays.PARITY] = found[:, arrays.PARITY] > 0
     np.testing.assert_array_equal(found, atoms)
@@ -51,6 +53,18 @@ def test_tables_ignore_the_spelling(smiles, seed):
     np.testing.assert_array_equal(first.atoms, second.atoms)
     as_set = lambda bonds: {(*sorted(b[:2]), *b[2:]) for b in bonds.tolist()}  # noqa: E731
     assert as_set(first.bonds) == as_set(second.bonds)
+
+
+LOOKALIKES = ["C1CCC2CCCCC2C1", "C1CCC(C1)C1CCCC1", "C1CCCCC1", "C12C3C1C1C2C31", "C12C3C1C2C1C3C1", "C12C3C4C1C5C2C3C45",
+              "C12C3C1C1C4C1C2C34", "Cc1ccccc1C", "Cc1cccc(C)c1", "[13CH3]C", "CC", "C[CH2]", "C1C2CC3CC1CC(C2)C3"]  # fmt: skip
+
+
+@given(st.integers(0, 10**6))
+def test_keys_are_equal_just_where_canonical_smiles_are(reactions, seed):
+    texts = {*LOOKALIKES, *".".join(reactions[seed % 7 :: 7]).replace(">", ".").split(".")} - {""}
+    spelt = [t for text in texts for t in Chem.MolToRandomSmilesVect(Chem.MolFromSmiles(text), 2, seed + 1)]  # fmt: skip
+    pairs = {(molecule.key, molecule.parent) for molecule in map(read_molecule, spelt)}
+    assert len(pairs) == len(dict(pairs)) == len({parent for _, parent in pairs})
 
 
 @pytest.mark.parametrize(

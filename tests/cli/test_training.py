@@ -25,11 +25,12 @@ def folder(tmp_path, reactions):
 def test_a_trained_mapper_maps(command, folder, monkeypatch):
     mapped = [each.mapped for each in rxnscope.map_reactions(folder / "train.smi")]
     (folder / "mapped.smi").write_text("\n".join(mapped))
-    out = folder / "assets" / assets.MAPPER
+    out = folder / "assets" / assets.MAPPERS[0]
     result = command(
         "train", "mapper", folder / "mapped.smi", "-o", out, "--epochs=25", "--textbook=0"
     )
     assert result.exit_code == 0
+    shutil.copy(out, out.with_name(assets.MAPPERS[1]))
     monkeypatch.setenv("RXNSCOPE_ASSETS", str(out.parent))
     (unseen,) = rxnscope.map_reactions("CCCCC(=O)Cl.NCCF>>CCCCC(=O)NCCF")
     assert unseen.changes == "C–N formed; C–Cl broken"
@@ -42,14 +43,15 @@ def test_the_paper_recipe_has_512_dimensions_and_skips_frozen_products(
     result = command("train", "encoder", folder / "train.smi", "-o", out, "--recipe=paper",
                      "--epochs=2", "--exclude", folder / "test.smi")  # fmt: skip
     assert "63 of 64 reactions" in result.stderr
-    shutil.copy(assets.folder() / assets.MAPPER, out.parent)
+    for model in assets.MAPPERS:
+        shutil.copy(assets.folder() / model, out.parent)
     monkeypatch.setenv("RXNSCOPE_ASSETS", str(out.parent))
     assert rxnscope.embed(AMIDES[0])[0].embedding.shape == (512,)
 
 
 def test_a_library_is_built_searched_and_resumed(command, folder, monkeypatch):
     out = folder / "assets"
-    for model in (assets.MAPPER, assets.CLASSIFIER):
+    for model in (*assets.MAPPERS, assets.CLASSIFIER):
         shutil.copy(assets.folder() / model, out)
     command("train", "encoder", folder / "train.smi", "-o", out / assets.ENCODER, "--epochs=3")
     for name, value in (("above", 40), ("below", 60)):

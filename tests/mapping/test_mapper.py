@@ -72,7 +72,7 @@ def test_confidence_falls_for_a_garbled_reaction(pipeline, reactions):
 
 def test_the_search_counts_bond_changes_as_the_graph_does(pipeline, reactions):
     for mapped in pipeline.map(reactions):
-        (scored,) = pipeline.mapper.score([Problem(mapped.reactants, mapped.product)])
+        (scored,) = pipeline.mapper.scorers[0].score([Problem(mapped.reactants, mapped.product)])
         found = search.best_map(scored, mapped.graph.node_of)
         reordered = np.count_nonzero(mapped.graph.changes == 3)
         assert found.changes == pytest.approx(mapped.graph.made_or_broken + 0.3 * reordered)

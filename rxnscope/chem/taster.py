@@ -1,0 +1,52 @@
+"""Has another process parse an unusual molecule first, in case RDKit crashes or stalls on it.
+
+Run as a script, this file is that process. It imports RDKit alone, to start quickly.
+"""
+
+import faulthandler
+import subprocess
+import sys
+import threading
+
+SECONDS = 5
+_lock = threading.Lock()
+_running: list[subprocess.Popen[bytes]] = []
+
+
+def survives(smiles: str) -> bool:
+    """Tries twice, since the process may have been killed for some other reason."""
+    with _lock:
+        return _tasted(smiles) or _tasted(smiles)
+
+
+def _tasted(smiles: str) -> bool:
+    if not _running:
+        pipe, call = subprocess.PIPE, [sys.executable, "-P", __file__, str(SECONDS)]
+        _running.append(subprocess.Popen(call, 0, None, pipe, pipe, subprocess.DEVNULL))
+    process = _running[0]
+    assert process.stdin and process.stdout
+    try:
+        process.stdin.write(f"{smiles}\n".encode())
+        if process.stdout.read(1):
+            return True
+    except OSError:
+        pass
+    _running.pop().communicate()
+    return False
+
+
+def _serve(seconds: float) -> None:
+    from rdkit import Chem
+
+    for line in sys.stdin:
+        faulthandler.dump_traceback_later(seconds, exit=True)
+        try:
+            Chem.MolToSmiles(Chem.Mol(Chem.MolFromSmiles(line.strip()).ToBinary()))
+        except Exception:  # the caller will meet the same error, and can survive it
+            pass
+        faulthandler.cancel_dump_traceback_later()
+        print(end=".", flush=True)
+
+
+if __name__ == "__main__":
+    _serve(float(sys.argv[1]))

@@ -1,0 +1,128 @@
+"""Where chunks run: on this machine's cores, or on a Dask cluster. Both take the same calls."""
+
+import signal
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future
+from typing import Any
+
+from rxnscope.errors import InputError, RxnscopeError
+
+# A number of processes, a Dask scheduler's address, or None for all cores on a large input.
+Workers = int | str | None
+
+_ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "MKL", "OPENBLAS", "NUMBA")}
+# glibc would hand each batch's arrays back to the system, and fault them in again for the next.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
+_IDLE_SECONDS = 300
+_CONNECTING_SECONDS = 10
+
+
+class Processes:
+    """New processes, since forking after torch or FAISS has started threads can hang. They are
+    kept for a while with their models loaded, and are shared by the app's sessions."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._started: set[Future] = set()
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        for future in list(self._started):
+            future.cancel()
+
+    def submit(self, *call: Any) -> Future:
+        from joblib.externals.loky import BrokenProcessPool, get_reusable_executor
+
+        pool = get_reusable_executor(
+            self.size, timeout=_IDLE_SECONDS, initializer=_serve, env=_ONE_THREAD | _KEEP_MEMORY
+        )
+        try:
+            future = pool.submit(*call)
+        except BrokenProcessPool as cause:  # a worker has died since the line above
+            (future := Future()).set_exception(cause)
+        self._started.add(future)
+        future.add_done_callback(self._started.discard)
+        return future
+
+    def result(self, future: Future) -> Any:
+        """None if the worker died."""
+        from joblib.externals.loky import BrokenProcessPool
+
+        try:
+            return future.result()
+        except BrokenProcessPool:
+            return None
+
+
+def _serve() -> None:
+    """Ctrl-C is for the parent to report, and a worker must not outlive a killed parent."""
+    import os
+
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()
+
+
+class Cluster:
+    """Dask itself gives a lost worker's chunk to another, and waits for workers to join."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise InputError("A cluster needs Dask: pip install '.[cluster]' in a clone.") from None
+        self.address = address
+        try:
+            self._client = Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)
+        except (OSError, ValueError):
+            raise InputError(f'No Dask scheduler answers at "{address}".') from None
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        self._client.close()
+
+    @property
+    def size(self) -> int:
+        return max(sum(self._answer(self._client.nthreads).values()), 1)
+
+    def submit(self, *call: Any) -> Any:
+        return self._answer(lambda: self._client.submit(_call, _Opaque(call), pure=False))
+
+    def result(self, future: Any) -> Any:
+        """None if the chunk killed every worker that tried it."""
+        from distributed import KilledWorker
+
+        try:
+            return self._answer(future.result)
+        except KilledWorker:
+            return None
+
+    def _answer(self, ask: Callable[[], Any]) -> Any:
+        try:
+            return ask()
+        except Exception as cause:
+            if self._client.status == "running" and not isinstance(cause, CancelledError | OSError):
+                raise
+            raise RxnscopeError(f"The work at {self.address} stopped: {cause}") from None
+
+
+class _Opaque:
+    """Dask would search a plain list of rows, cell by cell, for futures."""
+
+    def __init__(self, call: tuple[Any, ...]) -> None:
+        self.call = call
+
+
+def _call(opaque: _Opaque) -> Any:
+    function, *arguments = opaque.call
+    return function(*arguments)
