@@ -7,7 +7,7 @@ import types
 import typing
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -19,6 +19,7 @@ Line = Mapping[str, Any]
 Columns = Mapping[str, type]
 SUFFIXES = (".csv", ".jsonl", ".parquet", ".xlsx")
 _SHEET_ROWS, _CELL_CHARACTERS = 1_048_575, 32_767
+_WIDEST = 1000  # one very long cell does not pad every other row
 _PLAIN_NUMBER = re.compile(r"[-+]?[\d.,]+([eE][-+]?\d+)?\s*%?|-+")
 
 
@@ -96,9 +97,12 @@ def write_json(lines: Iterable[Line], columns: Columns, file: TextIO) -> None:
 
 
 def write_csv(lines: Iterable[Line], columns: Columns, file: TextIO) -> None:
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(map(_inert, columns))
-    writer.writerows([_inert(_flat(line[name])) for name in columns] for line in lines)
+    plain = csv.writer(file, lineterminator="\n")
+    quoting = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    for row in chain([list(columns)], ([_flat(line[name]) for name in columns] for line in lines)):
+        # The plain writer leaves a lone carriage return bare, where it would end the row.
+        bare = any(isinstance(cell, str) and "\r" in cell for cell in row)
+        (quoting if bare else plain).writerow(map(_inert, row))
 
 
 def write_table(lines: Iterable[Line], columns: Columns, file: TextIO) -> None:
@@ -106,7 +110,7 @@ def write_table(lines: Iterable[Line], columns: Columns, file: TextIO) -> None:
     for page in _pages(lines, 1000):
         cells = [[_printable(line[name]) for name in columns] for line in page]
         names = [_printable(name) for name in columns]
-        widths = [max(map(len, column)) for column in zip(names, *cells, strict=True)]
+        widths = [min(max(map(len, column)), _WIDEST) for column in zip(names, *cells, strict=True)]
         # Long text goes last, where it cannot push the numbers off the screen.
         order = sorted(range(len(names)), key=lambda at: max(widths[at], 50))
         shown = [at for at in order if any(row[at] for row in cells)]
