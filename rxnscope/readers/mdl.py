@@ -1,25 +1,26 @@
 """MDL RXN files, and RDF files with their data fields."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 from rxnscope.chem.molfiles import molecule_smiles, reaction_smiles
 from rxnscope.errors import InputError, ReactionError
-from rxnscope.readers.table import Table, unused_name
+from rxnscope.readers.limits import check_columns, check_length, check_rows
+from rxnscope.readers.table import Table, distinct_names
 
-_RECORD = re.compile(r"^(?=\$RFMT|\$MFMT)", re.MULTILINE)
 _BLOCK = re.compile(r"^(?=\$RXN)", re.MULTILINE)
 _FIELD = re.compile(r"^\$DTYPE ?", re.MULTILINE)
 _LINE_LENGTH = 80  # a longer datum runs on to the next line
 
 
-def read_mdl(text: str) -> Table:
-    text = text.replace("\r\n", "\n").replace("\r", "\n").lstrip()
-    entries = _RECORD.split(text)[1:] or _BLOCK.split(text)[1:]
+def read_mdl(lines: Iterable[str]) -> Table:
+    _, *entries = _entries(lines)
     if not entries:
         raise InputError("This is no RXN or RDF file: it has no $RXN or $RFMT line.")
     records, faults = [], {}
     for at, entry in enumerate(entries):
         drawing, *fields = _FIELD.split(entry)
+        check_columns(len(fields))
         record = {"reaction": ""}
         if number := re.match(r"\$RFMT +\$R[IE]REG +(\S+)", drawing):
             record["id"] = number[1]
@@ -29,11 +30,28 @@ def read_mdl(text: str) -> Table:
             record["reaction"] = reaction_smiles(drawing[block.start() :])
         except ReactionError as cause:
             record["reaction"], faults[at] = drawing, str(cause)
-        for field in fields:
-            name, _, datum = field.partition("\n")
-            record[unused_name(name.strip(), list(record))] = _datum(datum)
-        records.append(record)
+        pairs = [field.partition("\n")[::2] for field in fields]
+        names = distinct_names([*record, *(name.strip() for name, _ in pairs)])
+        cells = [*record.values(), *(_datum(datum) for _, datum in pairs)]
+        records.append(dict(zip(names, cells, strict=True)))
     return Table.of_records(records, faults)
+
+
+def _entries(lines: Iterable[str]) -> Iterator[str]:
+    """What comes before the records, then each record. A second drawing starts one of its own."""
+    entry: list[str] = []
+    count, size, awaited = 0, 0, False
+    for line in lines:
+        line = line.rstrip("\r\n") if count else line.strip()
+        opens, draws = line.startswith(("$RFMT", "$MFMT")), line.startswith("$RXN")
+        if opens or (draws and not awaited):
+            yield "\n".join([*entry, ""])
+            entry, size = [], 0
+            check_rows(count := count + 1)
+        awaited = opens or line.startswith("$DATUM $RFMT") or (awaited and not draws)
+        entry.append(line)
+        check_length(size := size + len(line) + 1, "Record", max(count, 1))
+    yield "\n".join([*entry, ""])
 
 
 def _datum(text: str) -> str:

@@ -1,17 +1,45 @@
 """Datasets of the Open Reaction Database, as one row a reaction."""
 
 from collections import Counter
-from typing import Any
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO
 
+from rxnscope.chem.parsing import shorten
 from rxnscope.errors import InputError
+from rxnscope.readers.limits import check_length, check_rows, check_size
 from rxnscope.readers.table import Table
 
+MAX_TEXT = 100_000_000  # the text form is parsed whole, and slowly
+_REACTIONS, _SIZED = 3, 2  # the field of a dataset, and the wire type of all its fields
 _ROLES = {"REACTANT": "reactant", "SOLVENT": "solvent", "CATALYST": "catalyst"}
 _TO_HOURS = {"DAY": 24, "HOUR": 1, "MINUTE": 1 / 60, "SECOND": 1 / 3600}
 _DEGREES = {"CELSIUS": "°C", "FAHRENHEIT": "°F", "KELVIN": "K"}
 
 
-def read_ord(content: bytes | str) -> Table:
+def read_ord(file: BinaryIO) -> Table:
+    """A reaction at a time, since a parsed dataset is many times the size of its file."""
+    with _schema() as (_, reaction):
+        packed = list(_packed_reactions(file))
+        return Table.of_records([_record(reaction.FromString(each)) for each in packed], {})
+
+
+def read_ord_text(lines: Iterable[str]) -> Table:
+    content = bytearray()
+    for line in lines:
+        content += line.encode()
+        check_size(len(content), MAX_TEXT)
+    with _schema() as (dataset, reaction):
+        from google.protobuf.text_format import Parse
+
+        lone = content.lstrip().startswith((b"identifiers", b"inputs"))  # as the editor saves one
+        parsed = Parse(content.decode(), reaction() if lone else dataset())
+        return Table.of_records(list(map(_record, [parsed] if lone else parsed.reactions)), {})
+
+
+@contextmanager
+def _schema() -> Iterator[tuple[Any, Any]]:
+    """The classes of a dataset and a reaction. Their complaints become ours."""
     try:
         from google.protobuf import message, text_format
         from ord_schema.proto import dataset_pb2, reaction_pb2
@@ -20,17 +48,38 @@ def read_ord(content: bytes | str) -> Table:
             'Open Reaction Database files need the "ord" extra: '
             "pip install -c constraints.txt '.[ord]'"
         ) from None
-    dataset = dataset_pb2.Dataset()
     try:
-        if isinstance(content, bytes):
-            dataset.ParseFromString(content)
-        elif content.lstrip().startswith(("identifiers", "inputs")):  # the editor's lone reaction
-            dataset.reactions.append(text_format.Parse(content, reaction_pb2.Reaction()))
-        else:
-            text_format.Parse(content, dataset)
-    except (message.DecodeError, text_format.ParseError) as cause:
-        raise InputError(f"This is no Open Reaction Database dataset ({cause}).") from None
-    return Table.of_records([_record(reaction) for reaction in dataset.reactions], {})
+        yield dataset_pb2.Dataset, reaction_pb2.Reaction
+    except (message.DecodeError, text_format.ParseError, ValueError) as cause:
+        said = shorten(str(cause), 200)
+        raise InputError(f"This is no Open Reaction Database dataset ({said}).") from None
+
+
+def _packed_reactions(file: BinaryIO) -> Iterator[bytes]:
+    count = 0
+    while (key := _varint(file)) is not None:
+        if key & 7 != _SIZED or (size := _varint(file)) is None:
+            raise ValueError("it is damaged")
+        check_rows(count := count + 1)
+        check_length(size, "Record", count)
+        if len(content := file.read(size)) < size:
+            raise ValueError("it is cut short")
+        if key >> 3 == _REACTIONS:
+            yield content
+
+
+def _varint(file: BinaryIO) -> int | None:
+    """None at the end of the file."""
+    value = 0
+    for shift in range(0, 64, 7):
+        if not (byte := file.read(1)):
+            break
+        value |= (byte[0] & 127) << shift
+        if byte[0] < 128:
+            return value
+    if shift:
+        raise ValueError("it is damaged")
+    return None
 
 
 def _label(message: Any, field: str) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 from rxnscope.chem.parsing import shorten
 from rxnscope.errors import InputError
 from rxnscope.readers.table import Table, words
-from rxnscope.readers.values import NUMBER, decimal_mark, is_blank, tidy, to_float
+from rxnscope.readers.values import LONGEST_NUMBER, NUMBER, decimal_mark, is_blank, tidy, to_float
 
 YIELD, RATIO, OTHER = "yield", "ratio", "response"
 _MEASURES = {
@@ -33,6 +33,7 @@ _WORDS = (
 )
 _UNFINISHED = re.compile(r"progress|plan|pending|^open|running|draft|ongoing|incomplete|not start")
 _FRACTIONS_END = 1.5
+_MOST_NOTES = 20
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def read_responses(table: Table, column: str, scale: str | None = None) -> Respo
     cells, measure = [tidy(cell) for cell in table.column(column)], measure_of(column)
     counts, percent = Counter(cells), measure not in (RATIO, OTHER)
     mark = decimal_mark(list(counts), column, small=measure != OTHER)
-    parsed = {cell: match for cell in counts if (match := _VALUE.fullmatch(cell))}
+    parsed = {c: m for c in counts if len(c) <= LONGEST_NUMBER and (m := _VALUE.fullmatch(c))}
     bare = [abs(to_float(m[2], mark)) for m in parsed.values() if not (m[3] or m[5])]
     # SURF writes fractions under a header that says %.
     said_percent = re.search(r"%|percent|pct", column.lower()) and "_area%" not in column
@@ -74,19 +75,21 @@ def read_responses(table: Table, column: str, scale: str | None = None) -> Respo
                 top = max(100, value) if percent else value
                 value = value / 2 if match[1][0] in "<≤" else (value + top) / 2
             stated = bool(match[1] or match[4])
-        if value is None or math.isnan(value):
+        if value is None or not math.isfinite(value):
             unread += [] if is_blank(cell) else [f'"{cell}" ({count})']
             continue
         read[cell] = value
         if stated:
             notes.append(f'"{cell}" ({count}) was read as {value:g}.')
+    if len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES:] = [f"{len(notes) - _MOST_NOTES:,} more were read in the same way."]
     if unread:
         notes.append(f"{shorten(', '.join(unread), 200)} was read as no result; write 0 for none.")
     values = np.array([read.get(cell, math.nan) for cell in cells])
     if (waiting := _unfinished(table) & (values == 0)).any():
         values[waiting] = math.nan
         notes.append(f"{waiting.sum():,} zeros of unfinished entries were read as no result.")
-    return Responses(column, measure, values, notes[:20])
+    return Responses(column, measure, values, notes)
 
 
 def _unfinished(table: Table) -> np.ndarray:

@@ -6,17 +6,18 @@ yield never becomes a model's feature.
 
 import re
 from collections import Counter, defaultdict
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from rxnscope.chem import reagents
-from rxnscope.chem.parsing import looks_like_reaction, looks_like_structure, readable
+from rxnscope.chem.parsing import looks_like_reaction, looks_like_structure
 from rxnscope.errors import InputError
 from rxnscope.readers import responses
 from rxnscope.readers.reading import ROLES, Reading
 from rxnscope.readers.table import Table, named_column, words
-from rxnscope.readers.values import NUMBER, is_blank, is_nothing, tidy
+from rxnscope.readers.values import NUMBER, is_blank, is_drawn, is_nothing, tidy
 
 Roles = dict[str, str]
 SUBSTANCES = ("reactant", "reagent", "product")
@@ -87,8 +88,12 @@ def roles_of(table: Table, reading: Reading) -> Roles:
                 roles[name] = "ignore"
     roles |= chosen
     response = next((name for name in roles if roles[name] == "response"), None)
-    for name in [name for name in roles if roles[name] == "unknown"]:
-        roles[name] = "condition" if response and _by_design(table, name, response) else "ignore"
+    unknown = called(roles, "unknown")
+    roles |= dict.fromkeys(unknown, "ignore")
+    if response and (even := [name for name in unknown if _evenly_used(table.column(name))]):
+        values = responses.read_responses(table, response, "percent").values
+        ranked = np.argsort(values, kind="stable")[: np.isfinite(values).sum()].tolist()
+        roles |= {name: "condition" for name in even if not _bands(table.column(name), ranked)}
     return {name: roles[name] for name in table.columns}
 
 
@@ -146,7 +151,7 @@ def _proposed(table: Table, name: str) -> str:
 
 def _holds_structures(table: Table, name: str, hinted: bool) -> bool:
     cells = [cell.partition(" |")[0] for cell in table.sample(name, 30) if not is_nothing(cell)]
-    drawn = [cell for cell in cells if readable(cell) and not reagents.named(cell)]
+    drawn = [cell for cell in cells if is_drawn(cell) and not reagents.named(cell)]
     if "smiles" in words(name):
         return bool(drawn)
     elaborate = any(looks_like_structure(cell) or len(cell) > 2 for cell in drawn)
@@ -155,8 +160,8 @@ def _holds_structures(table: Table, name: str, hinted: bool) -> bool:
 
 def _as_reaction(table: Table, name: str) -> tuple[bool, ...]:
     cells = table.sample(name)
-    called = words(name).removesuffix(" smiles") in ("reaction", "reactions", "rxn")
-    return True, sum(map(looks_like_reaction, cells)) > len(cells) / 2, called
+    so_named = words(name).removesuffix(" smiles") in ("reaction", "reactions", "rxn")
+    return True, sum(map(looks_like_reaction, cells)) > len(cells) / 2, so_named
 
 
 def _as_response(table: Table, name: str) -> tuple[bool | int, ...]:
@@ -180,15 +185,15 @@ def _as_id(table: Table, name: str) -> tuple[bool | int, ...]:
     return True, "unnamed" not in words(name), len(table.sample(name, 10**6))
 
 
-def _by_design(table: Table, name: str, response: str) -> bool:
-    """Whether a column of no known name looks set, not measured: its levels are about equally
-    common, and they are not bands of the response."""
-    cells = table.column(name)
+def _evenly_used(cells: list[str]) -> bool:
+    """Whether a column of no known name looks set, not measured: its levels are equally common."""
     counts = Counter(cells).values()
     if len(counts) < 2 or min(counts) < 3 or max(counts) > 1.5 * min(counts):
         return False
-    if any(re.match(r"\d{1,4}[-/.]\d\d?[-/.]\d", cell) for cell in cells[:5]):
-        return False  # dates
-    values = responses.read_responses(table, response, "percent").values
-    levels = np.array(cells)[np.argsort(values, kind="stable")[: np.isfinite(values).sum()]]
-    return bool((levels[1:] != levels[:-1]).sum() >= max(2 * len(counts), len(levels) // 10))
+    return not any(re.match(r"\d{1,4}[-/.]\d\d?[-/.]\d", cell) for cell in cells[:5])  # dates
+
+
+def _bands(cells: list[str], ranked: list[int]) -> bool:
+    """Whether the levels only grade the response, by which the rows are `ranked`."""
+    changes = sum(cells[first] != cells[second] for first, second in pairwise(ranked))
+    return changes < max(2 * len(set(cells)), len(ranked) // 10)

@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rxnscope.chem import reagents
-from rxnscope.chem.parsing import readable, shorten
+from rxnscope.chem.parsing import shorten
 from rxnscope.errors import InputError
 from rxnscope.readers.formats import SUFFIXES, read_path, read_stream
 from rxnscope.readers.reading import Reading
 from rxnscope.readers.roles import Component, Roles, called, components, roles_of
 from rxnscope.readers.table import Table
-from rxnscope.readers.values import is_nothing
+from rxnscope.readers.values import is_drawn, is_nothing
 
 Source = str | os.PathLike[str] | Iterable[str] | Table
+_LONGEST_NAME = 300  # characters; no known reagent's is longer
 
 
 class Row(NamedTuple):
@@ -54,16 +55,19 @@ def name_of(source: Source) -> str:
     return shorten(Path(source).name) if isinstance(source, str | os.PathLike) else "a list"
 
 
-def rows_of(table: Table, reading: Reading) -> list[Row]:
-    roles = roles_of(table, reading) if len(table.columns) > 1 or reading.column else {}
+def rows_of(table: Table, reading: Reading, roles: Roles | None = None) -> list[Row]:
+    """`roles` spares a caller that has `roles_of(table, reading)` from finding them twice."""
+    lone = len(table.columns) == 1 and not reading.column  # reactions, however they look
+    roles = {} if lone else roles or roles_of(table, reading)
     whole = called(roles, "reaction") if roles else table.columns
     parts = components(table, roles)
     sides = {each.role for each in parts if each.structure}
-    if not whole and not {"reactant", "product"} <= sides:
+    joinable = {"reactant", "product"} <= sides
+    if not (whole or joinable) and len(table.faults) < len(table.rows):  # else each has its cause
         raise InputError(_lack(sides))
     texts = table.column(whole[0]) if whole else [""] * len(table.rows)
     rows = [Row(at + 1, text, table.faults.get(at, "")) for at, text in enumerate(texts)]
-    if {"reactant", "product"} <= sides and not all(texts):
+    if joinable and not all(texts):
         columns = [(each, substances(table, each)) for each in parts]
         for at, row in enumerate(rows):
             if not (row.text or row.fault):
@@ -95,9 +99,9 @@ def _substance(structure: str, name: str) -> Substance:
     if structure and not reagents.named(structure):
         return Substance(name or structure, structure.partition(" |")[0])
     name = name or structure
-    if not structure and readable(name) and not reagents.named(name):
+    if not structure and is_drawn(name) and not reagents.named(name):
         return Substance(name, name)
-    reagent = reagents.recognised(structure or name)
+    reagent = reagents.recognised(structure or name) if len(name) <= _LONGEST_NAME else None
     return Substance(name, reagent.smiles if reagent else "")
 
 
@@ -108,7 +112,7 @@ def _joined(number: int, cells: list[tuple[Component, Substance]]) -> Row:
     for component, (name, smiles) in cells:
         if component.role == "reactant" and name and not smiles and component.structure:
             repairs.append(f'The reactant "{shorten(name)}" has no structure, and was left out.')
-        if smiles and (component.role != "reagent" or readable(smiles)):
+        if smiles and (component.role != "reagent" or is_drawn(smiles)):
             sides[component.role].append(smiles)
     del sides["product"][1:]
     fault = next((f"This row has no {r}." for r in ("product", "reactant") if not sides[r]), "")

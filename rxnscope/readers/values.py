@@ -8,11 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rxnscope.chem.parsing import shorten
+from rxnscope.chem.cxsmiles import ATOM
+from rxnscope.chem.parsing import MAX_ATOMS, MAX_CHARACTERS, readable, shorten
 from rxnscope.errors import InputError
 from rxnscope.readers.table import words
 
 NUMBER = r"[-+]?(?:\d[\d.,']*|[.,]\d+)(?:e[-+]?\d+)?"
+LONGEST_NUMBER = 200  # characters, with its unit and any remark
+_COMMA_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+_POINT_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+,\d*")
 _QUANTITY = re.compile(rf"(?:~|ca\.?|about)?\s*({NUMBER})\s*([^\d(]*?)\.?\s*")
 _BLANK = re.compile(r"|-+|\?|na|n/a|n\.a\.|#n/a|nan|null|#[a-z/0]+[!?]")
 _NOTHING = re.compile(r"none|neat|nil|blank|(no|without)[ _-]?(solv|add|lig|base|cat|reag)\w*")
@@ -39,11 +43,17 @@ def is_nothing(cell: str) -> bool:
     return is_blank(cell) or bool(_NOTHING.fullmatch(tidy(cell)))
 
 
+def is_drawn(cell: str) -> bool:
+    """The cell is SMILES, and short enough for a reaction to hold."""
+    return len(cell) <= MAX_CHARACTERS and len(ATOM.findall(cell)) <= MAX_ATOMS and readable(cell)
+
+
 def decimal_mark(cells: Sequence[str], column: str, small: bool) -> str:
     """The mark that a column uses. A `small` quantity never runs to thousands."""
     found = [n.lstrip("+-") for cell in cells if "," in cell for n in re.findall(NUMBER, cell)]
     found = [number for number in found if "," in number.rstrip(",")]
-    if not found or any(n.count(",") > 1 or n.rfind(".") > n.rfind(",") for n in found):
+    grouped = filter(_COMMA_THOUSANDS.fullmatch, found)
+    if not found or any(number.count(",") > 1 or "." in number for number in grouped):
         return "."
     if small or not all(re.fullmatch(r"[1-9]\d{0,2},\d{3}", number) for number in found):
         return ","
@@ -55,10 +65,12 @@ def decimal_mark(cells: Sequence[str], column: str, small: bool) -> str:
 
 def to_float(number: str, mark: str) -> float:
     """NaN if the text is no finite number."""
-    if "," in number:
-        number = number.replace("." if mark == "," else ",", "").replace(",", ".")
+    if mark == "." and _COMMA_THOUSANDS.fullmatch(number):
+        number = number.replace(",", "")
+    elif _POINT_THOUSANDS.fullmatch(number):
+        number = number.replace(".", "")
     try:
-        value = float(number.replace("'", ""))
+        value = float(number.replace(",", ".").replace("'", ""))
     except ValueError:
         return math.nan
     return value if math.isfinite(value) else math.nan
@@ -87,13 +99,15 @@ def quantities(cells: Sequence[str], column: str, strict: bool = True) -> Quanti
         if kind in _ASSUMED and _ASSUMED[kind][0].fullmatch(text):
             read[cell] = _ASSUMED[kind][1]
             notes.append(f'In "{column}", "{cell.strip()}" was taken as {_ASSUMED[kind][2]}.')
-        elif match := _QUANTITY.fullmatch(text):
+        elif len(text) <= LONGEST_NUMBER and (match := _QUANTITY.fullmatch(text)):
             value, unit = to_float(match[1], mark), match[2]
+            if unit == "-":  # a sign after the number, or an open range
+                continue
             if kind == "other":
                 units.add(unit[:2] if unit.startswith("eq") else unit)
             elif unit or in_header:
                 value = (_convert(value, unit or in_header, kind) or [math.nan])[0]
-            if not math.isnan(value):
+            if math.isfinite(value):
                 read[cell] = value
     if len(units - {""}) > 1 or (strict and 2 * len(read) <= len(distinct)):
         return None

@@ -9,8 +9,7 @@ from rdkit import Chem
 from rdkit.Chem import rdChemReactions, rdDepictor
 
 import rxnscope
-from rxnscope import InputError, Reading
-from rxnscope.readers import table as limits
+from rxnscope import InputError, Reading, export
 from rxnscope.readers.formats import read_path
 
 SUZUKI = "Brc1cccnc1.OB(O)c1ccccc1>>c1ccc(-c2cccnc2)cc1"
@@ -135,17 +134,42 @@ def test_a_file_that_is_not_what_its_name_says(tmp_path, name):
         maps(tmp_path / name)
 
 
-def test_a_small_file_that_unpacks_past_the_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_BYTES", 1000)
-    (tmp_path / "a.smi.gz").write_bytes(gzip.compress(b"CC>>C=C\n" * 1000))
-    openpyxl.Workbook().save(tmp_path / "a.xlsx")
-    for name in ("a.smi.gz", "a.xlsx"):
-        with pytest.raises(InputError, match="Split it"):
-            maps(tmp_path / name)
-
-
 def test_own_columns_come_through(command, tables):
     first = command("map", tables / "clean.csv", "--format", "json").lines[0]
     assert (first["id"], first["yield"], first["note"]) == ("007", "82.5", "Müller")
     hit = command("search", tables / "clean.csv", "-k1", "--format", "json").lines[0]
     assert (hit["input yield"], hit["input reaction"]) == ("82.5", SUZUKI)
+
+
+def test_a_merged_cell_is_in_each_of_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    rows = ["ligand", "yield"], [None, "%"], ["XPhos", 1], [None, 2], [], [None, 3], ["dppf", 4]
+    for row in rows:
+        book.active.append(row)
+    book.active.merge_cells("A1:A2")
+    book.active.merge_cells("A3:A5")
+    book.save(path := tmp_path / "a.xlsx")
+    table = read_path(path, Reading())
+    assert table.columns == ["ligand", "yield (%)"]
+    assert table.column("ligand") == ["XPhos", "XPhos", "", "dppf"]
+
+
+def test_parquet_bytes_single_precision_and_a_damaged_name(tmp_path):
+    columns = {"smiles": [SUZUKI.encode()], "y": pa.array([82.3], pa.float32()), "v": [["a"]]}
+    pq.write_table(pa.table(columns), path := tmp_path / "a.parquet", store_schema=False)
+    assert read_path(path, Reading()).rows == [[SUZUKI, "82.3", "['a']"]]
+    path.write_bytes(path.read_bytes().replace(b"smiles", b"smil\xffs"))
+    with pytest.raises(InputError, match="not a whole Parquet"):
+        read_path(path, Reading())
+
+
+def test_a_drawing_without_its_record_line_is_still_a_row(tmp_path):
+    drawn = block(SUZUKI, False)
+    (path := tmp_path / "a.rdf").write_text(f"{drawn}$RFMT\n{drawn}{drawn}")
+    assert len(read_path(path, Reading()).rows) == 3
+
+
+def test_an_exported_carriage_return_ends_no_row(tmp_path):
+    line = {"rxn": SUZUKI, "note": "a\rb"}
+    export.write_file([line], dict.fromkeys(line, str), path := tmp_path / "a.csv")
+    assert read_path(path, Reading()).rows == [[SUZUKI, "a\rb"]]

@@ -32,6 +32,9 @@ def test_saved_forms_give_the_clean_result(tables, name):
         ("a.smi", f"# made today\n{A}\n\n{B}\tsecond\r\n{C}"),
         ("a.txt", f"{A}\r{B}\r{C}\r"),
         ("a.csv", f"Reaction\n{A}\n{B}\n{C}\n"),
+        ("a.smi", f"\ufeff{A}\n\ufeff{B}\n{C}\n"),
+        ("a.csv", f'rxn,note,copy\n{A},"two\nlines",{A}\n{B},,\n{C},,\n'),
+        ("a.csv", f'rxn,note\n# 5" vials\n{A},a\n{B},b\n{C},c\n'),
         ("a.csv", f"sep=;\nid;rxn\n1;{A}\n2;{B}\n3;{C}\n"),
         ("a.csv", f"Exported by,Kim\n\nid,rxn\n1,{A}\n2,{B}\nid,rxn\n3,{C}\n"),
         ("a.csv", f"rxn,note\n{A},a; b; c\n{B}\n{C},d; e; f\n"),
@@ -69,3 +72,19 @@ def test_other_encodings_are_named_not_guessed(tmp_path):
     with pytest.raises(rxnscope.InputError, match="--encoding"):
         read_path(tmp_path / "a.csv", Reading())
     assert read_path(tmp_path / "a.csv", Reading(encoding="cp1252")).column("by") == ["Müller"]
+
+
+@pytest.mark.parametrize(
+    ("name", "contents", "first_cells"),
+    [
+        ("a.smi", f"{A}\n#N/A\n# a comment\n{B}\n", [A, "#N/A", B]),
+        ("a.csv", f"rxn\n{A}\n#REF!\n{B}\n", [A, "#REF!", B]),
+        ("a.csv", f"a,broken,82\nb,{A},5\n", ["a", "b"]),
+        ("a.csv", f"a,X>>Y\nb,{A}\n", ["a", "b"]),
+        ("a.csv", f'rxn,note\n{A},"open\n{B},shut"\n', [A, B]),
+        ("a.csv", "well,base,yield\nA1,CsF,no reaction,x,y,z\nA2,CsF,5\n", ["A1", "A2"]),
+    ],
+)
+def test_no_row_is_taken_for_a_comment_a_header_or_a_cell(tmp_path, name, contents, first_cells):
+    (tmp_path / name).write_text(contents)
+    assert [row[0] for row in read_path(tmp_path / name, Reading()).rows] == first_cells

@@ -78,3 +78,12 @@ def test_a_row_of_units_and_a_total_are_no_wells(tmp_path):
     table = read_path(path, Reading())
     assert table.columns == ["ligand", "time (min)", "yield (%)"] and "Average" in table.notes[0]
     assert read_responses(table, "yield (%)").values.tolist() == [0.5, 1]
+
+
+def test_one_list_of_numbers_does_not_make_a_decimal_comma_thousands():
+    np.testing.assert_equal(responses("yield", "82,5", "85,86,87", "1e999"), [82.5, NAN, NAN])
+    assert responses("area count", "1.234,5", "2,5") == [1234.5, 2.5]
+
+
+def test_a_minus_after_a_number_is_not_dropped():
+    np.testing.assert_equal(quantities(["5-", "1", "2"], "pH").values, [NAN, 1, 2])
