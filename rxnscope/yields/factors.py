@@ -14,10 +14,10 @@ from rxnscope.chem.descriptors import Description, description
 from rxnscope.chem.joining import joined
 from rxnscope.chem.reagents import by_own_name
 from rxnscope.readers.table import Table
+from rxnscope.yields.limits import MAX_LEVELS
 
 SUBSTRATE, REAGENT, CATEGORY, NUMBER = "substrate", "reagent", "category", "number"
 NONE = "None"  # the level at which nothing was added
-MAX_LEVELS = 2_000
 _MOST_BITS = 150  # of one factor, for the trees
 
 

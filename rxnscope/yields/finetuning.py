@@ -46,7 +46,9 @@ class Wells:
         cls, factors: Sequence[Factor], levels: Sequence[Described], codes: np.ndarray,
         reactions: Reactions, sizes: Sequence[int],
     ) -> "Wells":  # fmt: skip
-        keys, graph = np.unique(substrates_of(factors, codes), return_inverse=True)
+        keys, graph = np.unique(
+            np.array(substrates_of(factors, codes), object), return_inverse=True
+        )
         mapped = Pipeline.shipped("cpu", True).map([reactions.get(key, "") for key in keys])
         graphs = [
             each.graph if isinstance(each, MappedReaction) else _unchanged(key)

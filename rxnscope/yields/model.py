@@ -15,9 +15,11 @@ from rxnscope.readers.table import Table
 from rxnscope.results import Prediction, Validation
 from rxnscope.yields import process
 from rxnscope.yields.blend import Learners, Space, blended, choose_blends, fit_learners
-from rxnscope.yields.campaign import Campaign, levels_in
+from rxnscope.yields.campaign import Campaign
 from rxnscope.yields.factors import NUMBER, SUBSTRATE, Factor
 from rxnscope.yields.finetuning import Reactions, substrates_of
+from rxnscope.yields.levels import levels_in
+from rxnscope.yields.limits import MAX_LEVELS_WITH_NEW, MAX_PREDICTED, check_levels, check_wells
 from rxnscope.yields.splits import splits_of
 from rxnscope.yields.validation import Scale, Trial, trials, verdict
 
@@ -48,7 +50,9 @@ class YieldModel:
     ) -> tuple[list[Factor], np.ndarray]:
         """Another table's rows as codes, with the factors grown to hold its new levels."""
         pairs = [f.coded(levels_in(table, f)) for f in factors or self.campaign.factors]
-        return [factor for factor, _ in pairs], np.stack([codes for _, codes in pairs], 1)
+        grown = [factor for factor, _ in pairs]
+        check_levels(grown, MAX_LEVELS_WITH_NEW, "Split the file into parts.")
+        return grown, np.stack([codes for _, codes in pairs], 1)
 
     @cached_property
     def _seen(self) -> list[np.ndarray]:
@@ -106,6 +110,7 @@ class YieldModel:
         ]
 
     def predict(self, table: Table) -> list[Prediction]:
+        check_wells(len(table.rows), MAX_PREDICTED, "A file to predict")
         factors, codes = self.coded(table)
         # A column that never varied has taught the model nothing, so another value there is unseen.
         changed: list[list[str]] = [[] for _ in table.rows]
@@ -159,7 +164,11 @@ def space_of(campaign: Campaign, model: str) -> Space:
 
 
 def evaluate(campaign: Campaign, model: str = "auto") -> tuple[list[Trial], str]:
-    found = trials(campaign, space_of(campaign, model), model)
+    return _validated(campaign, space_of(campaign, model), model)
+
+
+def _validated(campaign: Campaign, space: Space, model: str) -> tuple[list[Trial], str]:
+    found = trials(campaign, space, model)
     return found, verdict(campaign, [trial.scores for trial in found])
 
 
@@ -170,5 +179,5 @@ def fit(campaign: Campaign, model: str = "auto", validate: bool = True) -> Yield
     cases = [(split, wells, settings) for split in splits_of(campaign)[:2]]
     blends = choose_blends(campaign, space, y, cases, model)
     (learners,) = fit_learners(campaign, space, y, [(wells, settings)], model, thorough=True)
-    tested = evaluate(campaign, model) if validate else ([], "")
+    tested = _validated(campaign, space, model) if validate else ([], "")
     return YieldModel(campaign, space.reactions, learners, [blends[0], blends[-1]], *tested, scale)

@@ -1,28 +1,26 @@
 """The next plate: a batch that balances promise and doubt, and that someone can run."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
 
 import numpy as np
-from scipy.stats import norm
 
-from rxnscope.chem.parsing import readable
 from rxnscope.errors import InputError
 from rxnscope.readers.roles import called
 from rxnscope.readers.rows import products_in
 from rxnscope.readers.table import Table, words
-from rxnscope.readers.values import quantity_kind
-from rxnscope.yields.campaign import Campaign, levels_in
-from rxnscope.yields.effects import means
+from rxnscope.readers.values import is_drawn, quantity_kind
+from rxnscope.yields.campaign import Campaign
+from rxnscope.yields.combinations import combinations
 from rxnscope.yields.factors import NUMBER, SUBSTRATE, Factor
+from rxnscope.yields.levels import levels_in
+from rxnscope.yields.limits import MAX_WELLS, check_wells
 from rxnscope.yields.model import YieldModel
 from rxnscope.yields.plates import well_names
-from rxnscope.yields.process import Posterior
+from rxnscope.yields.selection import controls, diverse, improvement
 
-_MOST_CANDIDATES, _SHORT_LIST = 30_000, 1500
+_SHORT_LIST = 1500
 _OF_THE_BLOCK = re.compile(r"\b(atmosphere|pressure|stirring|rpm|light)\b")
 
 
@@ -42,7 +40,9 @@ class Plan:
 def targets(campaign: Campaign) -> np.ndarray:
     """A number for each well's product or, with no product column, for its substrates."""
     products = products_in(campaign.table, campaign.roles)
-    return np.unique(products, return_inverse=True)[1] if products else campaign.substrates
+    if not products:
+        return campaign.substrates
+    return np.unique(np.array(products, object), return_inverse=True)[1]
 
 
 def suggest(
@@ -50,16 +50,22 @@ def suggest(
 ) -> Table:
     campaign, names = model.campaign, well_names(plan.wells)
     factors, waiting = list(campaign.factors), np.delete(campaign.codes, campaign.measured, 0)
+    notes: list[str] = []
     if pending:
+        check_wells(len(pending.rows), MAX_WELLS, "A list of pending wells")
         factors, more = model.coded(pending, factors)
         waiting = np.vstack([waiting, more])
     fixed = dict(level_of(factors, column, value, True) for column, value in plan.fix.items())
     added = [level_of(factors, column, value, True) for column, value in plan.add]
     barred = [level_of(factors, column, value, False) for column, value in plan.exclude]
     if candidates:
+        check_wells(len(candidates.rows), MAX_WELLS, "A list of candidates")
         factors, options = model.coded(candidates, factors)
+        options = np.delete(options, list(candidates.faults), 0)  # their cells may be shifted
+        if candidates.faults:
+            notes.append(f"{len(candidates.faults):,} of the candidates could not be read.")
     else:
-        options = _combinations(campaign, fixed, added, barred)
+        options = combinations(campaign, fixed, added, barred, notes)
 
     def permitted(codes: np.ndarray) -> np.ndarray:
         allowed = np.ones(len(codes), bool)
@@ -87,7 +93,7 @@ def suggest(
     np.fmax.at(best, goal, model.scale.down(campaign.y))
     aim = np.where(like >= 0, goal[like], 0 if plan.overall else -1)
     mean, deviation = posterior(options)
-    promise = _improvement(mean, deviation, best[aim])
+    promise = improvement(mean, deviation, best[aim])
 
     free = {_factor(factors, column) for column in plan.vary}
     shared = [at for at in campaign.designed if at not in free and of_the_block(factors[at])]
@@ -98,10 +104,10 @@ def suggest(
     short = short[np.argsort(-promise[short], kind="stable")[: max(_SHORT_LIST, plan.wells)]]
 
     count = min(2 * (plan.wells >= 12) if plan.controls is None else plan.controls, plan.wells - 1)
-    repeats = _controls(campaign, permitted(campaign.codes), count)
+    repeats = controls(campaign, permitted(campaign.codes), count)
     scores = mean[short], deviation[short], aim[short], best
     picked = short[
-        _diverse(posterior, options[short], waiting[-300:], *scores, plan.wells - len(repeats))
+        diverse(posterior, options[short], waiting[-300:], *scores, plan.wells - len(repeats))
     ]
     codes = np.vstack([options[picked], campaign.codes[repeats]])
     reasons = ["promising" if mean[at] >= 0.75 * best[aim[at]] else "uncertain" for at in picked]
@@ -109,6 +115,7 @@ def suggest(
     plate = _as_table(
         model, factors, codes, np.concatenate([like[picked], repeats]), names, reasons
     )
+    plate.notes += notes
     if len(codes) < plan.wells:
         plate.notes.append(f"Only {len(picked):,} untried combinations fit on one plate.")
     if len(repeats) < count:
@@ -140,7 +147,7 @@ def level_of(factors: list[Factor], column: str, value: str, may_be_new: bool) -
     if value in factor.labels:
         return at, factor.labels.index(value)
     name, _, smiles = value.partition("=")
-    if factor.kind == NUMBER or readable(value) or not readable(smiles):
+    if factor.kind == NUMBER or is_drawn(value) or not is_drawn(smiles):
         name, smiles = value, ""
     (level,) = levels_in(Table([factor.columns[0]], [[smiles or name]]), factor)
     if factor.kind == NUMBER and level.value is None:
@@ -158,48 +165,6 @@ def level_of(factors: list[Factor], column: str, value: str, may_be_new: bool) -
     return at, int(code)
 
 
-def _combinations(
-    campaign: Campaign,
-    fixed: Mapping[int, int],
-    added: Sequence[tuple[int, int]],
-    barred: Sequence[tuple[int, int]],
-) -> np.ndarray:
-    """Every choice from each block of factors, or a random sample if there are too many."""
-    codes, choices = campaign.codes, []
-    for block in _blocks(campaign):
-        seen, counts = np.unique(codes[:, block], axis=0, return_counts=True)
-        for at, level in [*added, *fixed.items()]:
-            if at in block and level not in seen[:, block.index(at)]:
-                usual = seen[counts.argmax()]
-                seen = np.vstack([seen, np.where(np.array(block) == at, level, usual)])
-        for place, at in enumerate(block):
-            seen = seen[seen[:, place] == fixed[at]] if at in fixed else seen
-            seen = seen[~np.isin(seen[:, place], [level for k, level in barred if k == at])]
-        choices.append((block, seen))
-    sizes, chance = [len(seen) for _, seen in choices], np.random.default_rng(0)
-    if math.prod(sizes) <= _MOST_CANDIDATES:
-        picks = np.indices(sizes).reshape(len(sizes), -1)
-    else:
-        picks = np.stack([chance.integers(size, size=_MOST_CANDIDATES) for size in sizes])
-    usual = [fixed.get(at, np.bincount(column).argmax()) for at, column in enumerate(codes.T)]
-    options = np.tile(usual, (picks.shape[1], 1))
-    for (block, seen), pick in zip(choices, picks, strict=True):
-        options[:, block] = seen[pick]
-    return options
-
-
-def _blocks(campaign: Campaign) -> list[list[int]]:
-    """Factors that go together: the substrates, and any that follows from another, as a catalyst's
-    loading may. Only their recorded combinations are proposed."""
-    block = {at: at for at in campaign.designed}
-    for first, second in combinations(campaign.designed, 2):
-        most = max(len(campaign.factors[at].levels) for at in (first, second))
-        bound = campaign.groups([first, second]).max() < most <= len(campaign.codes) / 4
-        if bound or {first, second} <= set(campaign.of_kind(SUBSTRATE)):
-            block = {at: block[first] if b == block[second] else b for at, b in block.items()}
-    return [[at for at in block if block[at] == each] for each in sorted(set(block.values()))]
-
-
 def _wells_with_substrates(campaign: Campaign, codes: np.ndarray) -> np.ndarray:
     """For each row, a well that has the same substrates, or -1."""
     columns = campaign.of_kind(SUBSTRATE)
@@ -208,52 +173,6 @@ def _wells_with_substrates(campaign: Campaign, codes: np.ndarray) -> np.ndarray:
         for at, row in reversed(list(enumerate(map(tuple, campaign.codes[:, columns].tolist()))))
     }
     return np.array([first.get(tuple(row), -1) for row in codes[:, columns].tolist()])
-
-
-def _improvement(mean: np.ndarray, deviation: np.ndarray, best: np.ndarray) -> np.ndarray:
-    """Expected improvement, on a best that is marked down so that near-best wells count too."""
-    lead = (mean - 0.95 * best) / deviation.clip(1e-4)
-    return deviation * (lead * norm.cdf(lead) + norm.pdf(lead))
-
-
-def _diverse(
-    posterior: Posterior,
-    options: np.ndarray,
-    waiting: np.ndarray,
-    mean: np.ndarray,
-    deviation: np.ndarray,
-    aim: np.ndarray,
-    best: np.ndarray,
-    count: int,
-) -> list[int]:
-    """Picks one well at a time. Each pick, and each pending well, is believed to give its mean,
-    which takes away the doubt about wells like it."""
-    covariance = posterior.covariance(np.vstack([options, waiting])).astype(float)
-    variance, best = covariance.diagonal().clip(1e-6), best.copy()
-    left, learnt = variance.copy(), np.zeros((len(waiting) + count, len(variance)))
-    picked: list[int] = []
-    for step in range(len(waiting) + min(count, len(options))):
-        at = len(options) + step
-        if step >= len(waiting):
-            doubt = deviation * np.sqrt(left.clip(0) / variance)[: len(options)]
-            gain = _improvement(mean, doubt, best[aim])
-            gain[picked] = -1
-            picked.append(at := int(gain.argmax()))
-            best[aim[at]] = max(best[aim[at]], mean[at])
-        shared = covariance[at] - learnt[:step, at] @ learnt[:step]
-        learnt[step] = shared / math.sqrt(max(left[at], 0) + posterior.noise)
-        left -= learnt[step] ** 2
-    return picked
-
-
-def _controls(campaign: Campaign, permitted: np.ndarray, count: int) -> np.ndarray:
-    """The best measured well that fits the plate, then others spread down to the median."""
-    wells = campaign.measured[permitted[campaign.measured]]
-    if not len(wells) or count < 1:
-        return np.empty(0, int)
-    _, first, group = np.unique(campaign.replicates[wells], True, True)
-    ranked = wells[first[np.argsort(-means(group, campaign.y[wells]), kind="stable")]]
-    return ranked[np.linspace(0, len(ranked) // 2, count).astype(int)]
 
 
 def _as_table(

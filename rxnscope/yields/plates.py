@@ -35,6 +35,12 @@ def _place(text: str) -> tuple[int, int]:
     return (ROWS.index(match[1]), int(match[2]) - 1) if match and fits else (-1, -1)
 
 
+def _prefix(text: str) -> str:
+    """What comes before the position, as in P2_A1."""
+    match = _WELL.fullmatch(text := text.strip().upper())
+    return text[: match.start(1)].strip("_ :-") if match else text
+
+
 def positions(campaign: Campaign) -> Positions | None:
     table, named = campaign.table, called(campaign.roles, "well")
     across = [name for name in named if name.lower().split()[-1].startswith("col")]
@@ -57,7 +63,7 @@ def positions(campaign: Campaign) -> Positions | None:
     options = [
         table.column(name) for role in ("plate", "id") for name in called(campaign.roles, role)
     ]
-    options += [[_WELL.sub(lambda m: m[0][: m.start(1)].strip("_ :-"), t.upper()) for t in texts]]
+    options += [list(map(_prefix, texts))]
     for plates in options:
         if len(set(zip(plates, keys, strict=True))) == len(keys) >= 6 * len(set(plates)):
             return Positions(plates, places, shape)

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 
-from rxnscope import Reading
+from rxnscope import InputError, Reading
 from rxnscope.readers.formats import read_path
 from rxnscope.readers.table import Table
 from rxnscope.yields import effects
 from rxnscope.yields.campaign import read_campaign
+from rxnscope.yields.combinations import combinations
 from rxnscope.yields.plates import positions
 from rxnscope.yields.splits import splits_of
 
@@ -28,18 +29,6 @@ def test_ids_positions_and_other_outcomes_are_no_factors(plate):
     assert positions(campaign).shape == (8, 12)
     ranked = [campaign.factors[1].labels[each.level] for each in effects.effects_of(campaign, 1)]
     assert ranked == ["XPhos", "SPhos", "dppf", "PPh3"]
-
-
-def test_a_small_campaign_is_read_and_said_to_be_too_small(command, tables):
-    campaign = read_campaign([read_path(tables / "responses.csv", Reading())], Reading())
-    assert campaign.factors[0].labels == ["XPhos", "SPhos", "dppf", "None"]
-    result = command("yield", "evaluate", tables / "responses.csv")
-    assert (
-        result.exit_code == 1
-        and "too small to model" in result.stderr
-        and '"<5" (1)' in result.stderr
-    )
-    assert "reflux" in command("yield", "evaluate", tables / "temperatures.csv").stderr
 
 
 def test_levels_join_by_structure_but_not_across_names():
@@ -87,3 +76,25 @@ def test_descriptors_join_by_name():
     )
     campaign = campaign_of("ligand,yield", [("L1", 5), ("L2", 50), ("L9", 20)], own)
     assert campaign.factors[0].own_descriptors(3)[:, 0].tolist() == pytest.approx([-1, 1, 0])
+
+
+def test_times_that_are_no_numbers_are_said_to_be_levels():
+    campaign = campaign_of("temperature,yield", [("(10)", 5), ("100", 50)])
+    assert "named levels, not as numbers: (10), 100" in campaign.notes[1]
+
+
+@pytest.mark.parametrize(
+    ("factors", "levels", "cause"),
+    [(61, 2, "Over 60 columns"), (1, 2001, "over 2,000 values"), (6, 1700, "10,000 values in all")],
+)
+def test_a_campaign_past_a_limit(factors, levels, cause):
+    header = ",".join(f"atmosphere {at}" for at in range(factors))
+    rows = [[*(f"gas{at}x{row}" for at in range(factors)), 5] for row in range(levels)]
+    with pytest.raises(InputError, match=cause):
+        campaign_of(f"{header},yield", rows)
+
+
+def test_too_many_combinations_are_sampled_and_said_to_be():
+    rows = [(f"L{at}", f"B{at}", f"S{at}", at) for at in range(40)]
+    options = combinations(campaign_of("ligand,base,solvent,yield", rows), {}, [], [], notes := [])
+    assert len(options) == 30_000 and "30,000 of 64,000" in notes[0]

@@ -122,6 +122,11 @@ def test_candidates_are_ranked_by_promise(fitted):
     rows = [["Brc1ccccc1", ligand, "DBU", "100"] for ligand in ("PPh3", "XPhos", "dppf")]
     found = frame(rxnscope.suggest_plate("plate", Plan(1), candidates=Table(FACTORS, rows)))
     assert found.ligand.tolist() == ["XPhos"]
+    with pytest.raises(InputError, match="50,000 wells"):
+        rxnscope.suggest_plate("plate", candidates=Table(FACTORS, rows * 20_000))
+    rows = [["Brc1ccccc1", "XPhos", "DBU", f"step {at}"] for at in range(5001)]
+    with pytest.raises(InputError, match="over 5,000 values"):
+        rxnscope.predict_yields("plate", Table(FACTORS, rows))
 
 
 def test_the_fine_tuned_encoder_learns_and_is_saved(plate):
