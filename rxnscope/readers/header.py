@@ -98,7 +98,7 @@ def _header(grid: list[list[str]], candidates: list[int]) -> int | None:
             break
         labels = {cell for cell in cells if not _NUMBER.fullmatch(cell)}
         known = sum(len(c.split()) <= 4 and bool(_HEADER_WORDS.search(words(c))) for c in labels)
-        score = len(labels) + known - (len(cells) - len(labels))
+        score = len(labels) + known - sum(cell not in labels for cell in cells)
         # Neither a first row whose reaction is broken nor a wordy one may pass for the header.
         like_data = not known and any(">>" in c or _NUMBER.fullmatch(c) for c in cells)
         like_data |= (len(cells) == 1 and ">" in cells[0]) or best_known > max(known, 1)

@@ -82,6 +82,7 @@ def test_other_encodings_are_named_not_guessed(tmp_path):
         ("a.csv", f"a,broken,82\nb,{A},5\n", ["a", "b"]),
         ("a.csv", f"a,X>>Y\nb,{A}\n", ["a", "b"]),
         ("a.csv", f'rxn,note\n{A},"open\n{B},shut"\n', [A, B]),
+        ("a.csv", "base,base,base\nCsF,KF,\nKF,CsF,5\n", ["CsF", "KF"]),
         ("a.csv", "well,base,yield\nA1,CsF,no reaction,x,y,z\nA2,CsF,5\n", ["A1", "A2"]),
     ],
 )
