@@ -29,7 +29,9 @@ TEACHERS = ("graphormer", "rxnmapper")
 
 def mended(pipeline, texts):
     return [
-        with_likeliest_oxygens(each.with_tips_settled()) if isinstance(each, MappedReaction) else None
+        with_likeliest_oxygens(each.with_tips_settled())
+        if isinstance(each, MappedReaction)
+        else None
         for each in pipeline.keeping_maps().map(texts)
     ]
 

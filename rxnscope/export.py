@@ -118,19 +118,27 @@ def write_table(lines: Iterable[Line], columns: Columns, file: TextIO) -> None:
             file.write("  ".join(row[at].ljust(widths[at]) for at in shown).rstrip() + "\n")
 
 
-def _write_parquet(lines: Iterable[Line], columns: Columns, path: Path) -> None:
+def arrow_table(lines: Sequence[Line], columns: Columns) -> Any:
+    """Anything nested, other than a vector, becomes JSON."""
     import pyarrow as pa
-    import pyarrow.parquet as pq
 
     kinds = {int: pa.int64(), float: pa.float64(), list: pa.list_(pa.float32())}
     schema = pa.schema([(name, kinds.get(kind, pa.string())) for name, kind in columns.items()])
-    with pq.ParquetWriter(path, schema, compression="zstd") as writer:
+    values = [
+        [_flat(line[name]) if kind is object else line[name] for line in lines]
+        for name, kind in columns.items()
+    ]
+    return pa.table(values, schema=schema)
+
+
+def _write_parquet(lines: Iterable[Line], columns: Columns, path: Path) -> None:
+    import pyarrow.parquet as pq
+
+    schema = arrow_table([], columns).schema
+    texts = [name for name, kind in columns.items() if kind is str]  # floats never repeat
+    with pq.ParquetWriter(path, schema, compression="zstd", use_dictionary=texts) as writer:
         for page in _pages(lines, 20_000):
-            values = [
-                [_flat(line[name]) if kind is object else line[name] for line in page]
-                for name, kind in columns.items()
-            ]
-            writer.write_table(pa.table(values, schema=schema))
+            writer.write_table(arrow_table(page, columns))
 
 
 def _write_workbook(lines: Iterable[Line], columns: Columns, path: Path) -> None:

@@ -75,7 +75,9 @@ def _on(
             return list(items)
         if len(items) > 1:
             size = -(-len(items) // _PARTS)
-            return [e for at in range(0, len(items), size) for e in survivors(items[at : at + size])]
+            return [
+                e for at in range(0, len(items), size) for e in survivors(items[at : at + size])
+            ]
         if not rejected or pool.result(start([rejected(items[0])])) is None:
             raise RxnscopeError(_KILLED)
         return [rejected(items[0])]

@@ -1,7 +1,7 @@
 """A lab's own reactions, kept by name."""
 
-from rxnscope.pools import Workers
 from rxnscope.pipeline import Pipeline
+from rxnscope.pools import Workers
 from rxnscope.readers.reading import AS_SAVED, Reading
 from rxnscope.readers.rows import Source
 from rxnscope.store import changes

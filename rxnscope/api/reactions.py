@@ -1,9 +1,8 @@
 """The functions that answer row by row. Each takes a reaction, a list of reactions, or a file."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
-from itertools import chain
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from rxnscope import jobs
 from rxnscope.api.running import run
@@ -24,12 +23,10 @@ from rxnscope.results import (
     Embedding,
     Neighbour,
     Projection,
-    Result,
 )
 
 if TYPE_CHECKING:
     from torch_geometric.data import Batch
-
 
 
 def map_reactions(

@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rxnscope import assets, chem
-from rxnscope.pools import Workers
 from rxnscope.atlas.index import Index
 from rxnscope.atlas.layout import SIDE, umap_layout
 from rxnscope.atlas.novelty import calibration
@@ -28,8 +27,9 @@ from rxnscope.chem.mapped import MappedReaction
 from rxnscope.embedding.focus import DEFAULT_FOCUS, weighted
 from rxnscope.errors import InputError
 from rxnscope.files import written_whole
-from rxnscope.shards import in_shards
 from rxnscope.pipeline import Pipeline
+from rxnscope.pools import Workers
+from rxnscope.shards import in_shards
 
 _FACT_SOURCES = ("reagents.tsv", "groups.tsv")
 _SHARD_SCHEMA = pa.schema([("record", pa.int32()), *REACTION_FIELDS, ("vector", pa.binary())])

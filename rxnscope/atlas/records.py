@@ -6,10 +6,10 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
-from rxnscope.pools import Workers
 from rxnscope.chem.parsing import parse_reaction
 from rxnscope.errors import InputError, ReactionError
 from rxnscope.parallel import in_chunks
+from rxnscope.pools import Workers
 
 _YIELDS = ("uspto_yields_above.csv", "uspto_yields_below.csv")
 _SCHNEIDER = "schneider50k.tsv"

@@ -51,5 +51,7 @@ def _effort(graph: CRG) -> float:
         else:
             effort += 0.8 if orders[edge] == DOUBLE else 1.0
     # Only a carbon that loses a bond is inverted: that tells a Mitsunobu ester from Fischer's.
-    untouched = np.setdiff1d(np.flatnonzero(graph.flags & crg.FLIPPED), graph.ends[graph.changes > 0])
+    untouched = np.setdiff1d(
+        np.flatnonzero(graph.flags & crg.FLIPPED), graph.ends[graph.changes > 0]
+    )
     return effort + 1.5 * len(untouched)

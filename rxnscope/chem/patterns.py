@@ -1,7 +1,7 @@
 """Reaction patterns: SMARTS for both sides, joined by map numbers, that must explain the change."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, reduce
+from functools import reduce
 
 import numpy as np
 from rdkit import Chem

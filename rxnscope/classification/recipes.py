@@ -10,7 +10,6 @@ from typing import Any
 
 import torch
 
-from rxnscope.pools import Workers
 from rxnscope.chem.holdout import is_validation, products_of
 from rxnscope.chem.mapped import MappedReaction
 from rxnscope.classification import rules
@@ -23,6 +22,7 @@ from rxnscope.errors import InputError
 from rxnscope.nn.devices import choose_device
 from rxnscope.parallel import in_chunks
 from rxnscope.pipeline import Pipeline
+from rxnscope.pools import Workers
 
 FEWEST = 12  # examples that a class needs to be learnt
 _TOPPED_UP_TO = 80
@@ -104,7 +104,10 @@ def fit_labelled(
     ]
     if paper is not None:
         model = fit_own(
-            lambda *tree: SynCat(*tree, **paper).to(choose_device(pipeline.device)), labelled, (), epochs
+            lambda *tree: SynCat(*tree, **paper).to(choose_device(pipeline.device)),
+            labelled,
+            (),
+            epochs,
         )
     else:
         library = open_library(pipeline.folder)

@@ -56,10 +56,10 @@ def _answer(
     model: str | None = None,
 ) -> None:
     from rxnscope.api.running import stream
-    from rxnscope.store.folders import store_state
     from rxnscope.parallel import CHUNK
     from rxnscope.pipeline import Pipeline
     from rxnscope.readers.rows import rows_of, table_from
+    from rxnscope.store.folders import store_state
 
     table = table_from(source, reading)
     rows = rows_of(table, reading)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rxnscope.cli import options
-from rxnscope.pools import Workers
 from rxnscope.errors import InputError
+from rxnscope.pools import Workers
 
 if TYPE_CHECKING:
     from rxnscope.readers.reading import Reading

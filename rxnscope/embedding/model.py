@@ -26,6 +26,7 @@ from rxnscope.nn.weights import Model
 PAPER_SIZE = 512
 _ATOMS_A_BATCH = 1500
 
+
 class Encoder(Model):
     def __init__(self, recipe: str = "focus", width: int = 128, layers: int = 3) -> None:
         super().__init__(recipe=recipe, width=width, layers=layers)

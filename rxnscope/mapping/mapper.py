@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 
 from rxnscope.chem.changes import unsourced
 from rxnscope.chem.crg import CENTRE
@@ -14,7 +13,7 @@ from rxnscope.chem.parsing import shorten
 from rxnscope.chem.products import candidate_products
 from rxnscope.chem.reaction import Reaction, Species
 from rxnscope.errors import ReactionError
-from rxnscope.mapping.batches import Batch, Problem, similar_sizes
+from rxnscope.mapping.batches import Problem
 from rxnscope.mapping.model import PairScorer
 from rxnscope.mapping.search import FREE, NO_SOURCE, Scored, best_map, by_product_map
 from rxnscope.mapping.supplied import supplied_map

@@ -4,16 +4,16 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from rxnscope.pools import Workers
 from rxnscope.chem.parsing import ARROW
 from rxnscope.errors import InputError
 from rxnscope.files import write_json
+from rxnscope.parquet import read_parquet
 from rxnscope.pipeline import Pipeline
+from rxnscope.pools import Workers
 from rxnscope.readers.reading import Reading
 from rxnscope.readers.rows import Source, name_of, table_from
 from rxnscope.store.collection import CORRECTIONS, corrections_in, opened
 from rxnscope.store.folders import COLLECTIONS, parts_of, read_about, rows_in, write_about
-from rxnscope.parquet import read_parquet
 from rxnscope.store.parts import found_in, write_part
 
 FIRST_PART = "part-000001"

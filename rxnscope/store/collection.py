@@ -16,12 +16,12 @@ from rxnscope.atlas.shelf import Shelf, query
 from rxnscope.chem.identity import without_tautomers
 from rxnscope.embedding.focus import CENTRE_SIZE, CONTEXT_SIZE, weights
 from rxnscope.files import read_json
+from rxnscope.parquet import read_parquet
 from rxnscope.pipeline import Pipeline
 from rxnscope.readers.rows import Row
 from rxnscope.readers.table import distinct_names, unused_name
 from rxnscope.store.annotation import SCHEMA, annotate
 from rxnscope.store.folders import parts_of, read_about
-from rxnscope.parquet import read_parquet
 from rxnscope.store.parts import GIVEN, READ, found_in
 
 CORRECTIONS = "corrections.json"

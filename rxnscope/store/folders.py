@@ -108,7 +108,9 @@ COLLECTIONS, CAMPAIGNS = Folders("collection"), Folders("campaign")
 
 def store_state() -> list[tuple[Path, int]]:
     """Changes whenever anything is added, corrected or removed."""
-    found = (path for kind in (COLLECTIONS, CAMPAIGNS) for path in kind.root.glob("[!.]*/**/*.json"))
+    found = (
+        path for kind in (COLLECTIONS, CAMPAIGNS) for path in kind.root.glob("[!.]*/**/*.json")
+    )
     with suppress(OSError):  # only the jobs that read the store need to complain of it
         return sorted((path, path.stat().st_mtime_ns) for path in found)
     return []

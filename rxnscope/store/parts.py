@@ -11,21 +11,19 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from rxnscope import assets
-from rxnscope.pools import Workers
-from rxnscope.files import readable, written_whole
-from rxnscope.parquet import GROUP, read_parquet, write_parquet
-from rxnscope.shards import resumably
 from rxnscope.outcomes import crashing
+from rxnscope.parquet import GROUP, read_parquet, write_parquet
 from rxnscope.pipeline import Pipeline
+from rxnscope.pools import Workers
 from rxnscope.readers.reading import Reading
 from rxnscope.readers.responses import YIELD, Responses, measures_by_row, read_responses
 from rxnscope.readers.roles import Roles, called, roles_of
 from rxnscope.readers.rows import Row, reagent_names, rows_of
 from rxnscope.readers.table import Table, words
 from rxnscope.readers.values import is_blank
+from rxnscope.shards import resumably
 from rxnscope.store.annotation import SCHEMA, annotate
 from rxnscope.store.folders import read_about, write_about
 
@@ -36,7 +34,9 @@ _DETAIL = re.compile(r"\b(temp\w*|t|time|hours?|eq|equiv\w*|loading)\b|mol %")
 def write_given(table: Table, path: Path) -> None:
     schema = pa.schema([(name, pa.string()) for name in table.columns])
     groups = (table.rows[at : at + GROUP] for at in range(0, len(table.rows), GROUP))
-    write_parquet((pa.table(list(zip(*rows, strict=True)), schema) for rows in groups), schema, path)
+    write_parquet(
+        (pa.table(list(zip(*rows, strict=True)), schema) for rows in groups), schema, path
+    )
 
 
 def write_part(
@@ -47,7 +47,8 @@ def write_part(
     keep_map: bool,
     responses: Responses | None = None,
 ) -> None:
-    rows, roles, count = rows_of(table, reading), roles_of(table, reading), len(table.rows)
+    roles, count = roles_of(table, reading), len(table.rows)
+    rows = rows_of(table, reading, roles)
     notes, values, measures = list(table.notes), np.full(count, np.nan), [YIELD] * count
     for column in called(roles, "response"):
         responses = responses or read_responses(table, column, reading.scale)

@@ -12,6 +12,7 @@ from safetensors.numpy import load_file, save
 
 from rxnscope.errors import InputError, StorageError
 from rxnscope.files import readable, written_whole
+from rxnscope.parquet import read_parquet
 from rxnscope.pipeline import Pipeline
 from rxnscope.readers.reading import Reading
 from rxnscope.readers.responses import Responses
@@ -19,7 +20,7 @@ from rxnscope.readers.table import Table
 from rxnscope.results import Validation
 from rxnscope.store.changes import FIRST_PART
 from rxnscope.store.folders import CAMPAIGNS, read_about, write_about
-from rxnscope.store.parts import GIVEN, found_in, read_parquet, write_given, write_part
+from rxnscope.store.parts import GIVEN, found_in, write_given, write_part
 from rxnscope.yields.blend import Learners
 from rxnscope.yields.campaign import Campaign
 from rxnscope.yields.factors import Factor, Level
