@@ -12,11 +12,8 @@ from collections import Counter, defaultdict
 
 import numpy as np
 import pandas as pd
-from rdkit import Chem
-from rdkit.Chem import rdFingerprintGenerator
 from scipy import sparse
-from shared import arguments, mapped_in_chunks
-from sklearn.preprocessing import normalize
+from shared import arguments, differences, mapped_in_chunks
 
 from rxnscope.atlas.filters import EVERYTHING
 from rxnscope.atlas.library import open_library
@@ -32,18 +29,6 @@ from rxnscope.precedent.folding import folds
 from rxnscope.precedent.recipes import recipes, splitter
 
 BITS, NEIGHBOURS = 2**18, (20, 50, 100)
-
-
-def differences(texts):
-    morgan, cells = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=BITS), []
-    for row, text in enumerate(texts):
-        for sign, side in zip((-1, 1), text.split(">>"), strict=True):
-            counts = morgan.GetCountFingerprint(Chem.MolFromSmiles(side)).GetNonzeroElements()
-            cells += [(sign * count, row, bit) for bit, count in counts.items()]
-    values, rows, bits = np.array(cells).T
-    matrix = sparse.csr_matrix((values.astype(np.float32), (rows, bits)), (len(texts), BITS))
-    matrix.eliminate_zeros()
-    return normalize(matrix)
 
 
 def substrates(record):

@@ -19,7 +19,7 @@ def rxnmapper():
     return lambda batch: mapper.get_attention_guided_atom_maps(batch)
 
 
-def rxnfp():
+def rxnfp(weights="bert_ft"):
     """Its weights and its tokenisation, through today's transformers; its own code is too old."""
     import re
     from importlib.util import find_spec
@@ -27,7 +27,7 @@ def rxnfp():
     import torch
     from transformers import BertModel
 
-    folder = Path(find_spec("rxnfp").origin).parent / "models/transformers/bert_ft"
+    folder = Path(find_spec("rxnfp").origin).parent / "models/transformers" / weights
     model = BertModel.from_pretrained(folder).eval()
     vocabulary = {token: at for at, token in enumerate((folder / "vocab.txt").read_text().split())}
     token = re.compile(r"%\(\d{3}\)|\[[^\]]+]|Br?|Cl?|>>?|%\d\d|.")
@@ -40,6 +40,31 @@ def rxnfp():
             return model(padded.clamp(min=0), (padded >= 0).long()).last_hidden_state[:, 0].numpy()
 
     return embed
+
+
+def _vectors(embed, texts):
+    """With the processor time that they took on one core, in batches sorted by length."""
+    import torch
+
+    torch.set_num_threads(1)
+    order, start = np.argsort([len(text) for text in texts]), time.process_time()
+    batches = np.array_split(order, len(texts) // 8)
+    found = np.concatenate([embed([texts[at] for at in batch]) for batch in batches])
+    return {"seconds": time.process_time() - start, "vectors": found[order.argsort()].tolist()}
+
+
+def drfp_vectors(texts):
+    from drfp import DrfpEncoder
+
+    return _vectors(DrfpEncoder.encode, texts)
+
+
+def pretrained_vectors(texts):
+    return _vectors(rxnfp("bert_pretrained"), texts)
+
+
+def tuned_vectors(texts):
+    return _vectors(rxnfp(), texts)
 
 
 def rate(run, texts, size):

@@ -58,8 +58,9 @@ def main():
     args = arguments(__doc__, "data", "sets")
     library = duckdb.sql(
         """SELECT reactants || '>' || reagents || '>' || product AS reaction FROM read_parquet(?)
-           QUALIFY row_number() OVER (PARTITION BY surroundings ORDER BY length(reactants), reaction)
-                   <= count(*) OVER (PARTITION BY surroundings) ** 0.4""",
+           WINDOW alike AS (PARTITION BY surroundings)
+           QUALIFY row_number() OVER (alike ORDER BY length(reactants), reaction)
+                   <= count(*) OVER alike ** 0.4""",
         params=[str(assets.folder() / assets.REACTIONS)],
     ).df()
     uspto = pd.read_csv(args.data / "classes/uspto50k_unbalanced.csv.gz").reactions

@@ -6,6 +6,12 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import numpy as np
+from rdkit import Chem
+from rdkit.Chem import rdFingerprintGenerator
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
 
 def arguments(doc, *folders, peers=False):
     parser = argparse.ArgumentParser(description=doc, formatter_class=argparse.RawTextHelpFormatter)
@@ -31,3 +37,17 @@ def ask_peer(python, task, texts):
 
 def mapped_in_chunks(pipeline, texts):
     return [each for at in range(0, len(texts), 500) for each in pipeline.map(texts[at : at + 500])]
+
+
+def differences(texts):
+    """The difference fingerprint: Morgan counts of the products, less the reactants'."""
+    morgan, cells = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=2048), []
+    for row, text in enumerate(texts):
+    """The difference fingerprint: Morgan counts of the products, less the reactants'."""
+        for sign, side in zip((-1, 1), text.split(">>"), strict=True):
+            counts = morgan.GetCountFingerprint(Chem.MolFromSmiles(side)).GetNonzeroElements()
+            cells += [(sign * count, row, bit) for bit, count in counts.items()]
+    values, rows, bits = np.array(cells).T
+    matrix = sparse.csr_matrix((values.astype(np.float32), (rows, bits)), (len(texts), 2048))
+    matrix.eliminate_zeros()
+    return normalize(matrix)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import tempfile
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -20,6 +21,15 @@ def folder(kind: str, create: bool = False) -> Path:
         except OSError as cause:
             raise StorageError(f"{path} cannot be made: {cause.strerror}.") from None
     return path.resolve()
+
+
+def is_writable(path: Path) -> bool:
+    """Of a folder, or of its nearest ancestor if it is not there yet."""
+    try:
+        tempfile.TemporaryFile(dir=next(p for p in (path, *path.parents) if p.exists())).close()
+    except OSError:
+        return False
+    return True
 
 
 def checked(name: str) -> str:

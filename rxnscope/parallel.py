@@ -3,11 +3,11 @@
 import gc
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import closing
 from itertools import islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from joblib import cpu_count
 from tqdm import tqdm
@@ -35,7 +35,7 @@ def in_chunks(
     chunk: int = CHUNK,
     starts: Sequence[int] | None = None,
     rejected: Callable[[Item], Item] | None = None,
-) -> Iterator[Result]:
+) -> Generator[Result]:
     """Yields `work(chunk)` for each chunk, or for those at `starts`.
 
     `progress` labels a bar, shown on a terminal. A lost worker's chunks are run again. An item
@@ -64,7 +64,7 @@ def _on(
     work: Callable[[Sequence[Item]], Result],
     chunks: Iterator[Sequence[Item]],
     rejected: Callable[[Item], Item] | None,
-) -> Any:
+) -> Generator[Result]:
     """Keeps a few chunks a worker under way, so that memory does not grow with the input."""
 
     def start(items: Sequence[Item]) -> Future[Result]:

@@ -52,7 +52,8 @@ class Pipeline:
     @property
     def version(self) -> str:
         """Changes with any model, or anything built from one."""
-        return assets.fingerprint(self.folder, filter(None, [assets.MANIFEST, self.model]))
+        names = [name for name in (assets.MANIFEST, self.model) if name]
+        return assets.fingerprint(self.folder, [n for n in names if (self.folder / n).exists()])
 
     @property
     def mapper(self) -> "Mapper":

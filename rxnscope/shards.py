@@ -49,7 +49,7 @@ def resumably(
     **settings: Any,
 ) -> Iterator[pa.Table]:
     """For a user's job. Its shards are named for all that it `depends_on`, and go when it ends."""
-    if len(items) <= chunk * CHUNKS_A_SHARD:
+    if len(items) <= chunk * CHUNKS_A_SHARD or not home.is_writable(home.folder("unfinished")):
         yield from in_chunks(work, items, chunk=chunk, **settings)
         return
     digest = hashlib.sha256()

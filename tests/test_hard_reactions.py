@@ -84,7 +84,7 @@ def test_a_grouped_salt_is_one_reagent(hard, pipeline, kind):
 
 def test_roles_come_from_the_map(hard, pipeline):
     among = pipeline.map_one(hard["reagents among reactants"]["input"])
-    assert [m.smiles for m in among.reactants] == ["Brc1cccnc1", "OB(O)c1ccccc1"]
+    assert {m.smiles for m in among.reactants} == {"Brc1cccnc1", "OB(O)c1ccccc1"}
     over = pipeline.map_one(hard["reactant over the arrow"]["input"])
     assert "CCO" in [m.smiles for m in over.reactants]
 

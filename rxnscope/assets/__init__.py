@@ -42,9 +42,12 @@ def verify(place: Path) -> None:
     try:
         recorded = json.loads((place / MANIFEST).read_text())["sha256"]
     except (OSError, ValueError, KeyError):
-        raise StorageError(f"{place} has no library. Run rxnscope build-library.") from None
-    for name, expected in recorded.items():
-        if digest(place / name) != expected:
+        raise StorageError(
+            f"{place / MANIFEST} is missing or damaged. Reinstall rxnscope, or run rxnscope "
+            "build-library if you have trained a model."
+        ) from None
+    for name in BUILT_TOGETHER:
+        if digest(place / name) != recorded.get(name):
             raise StorageError(
                 f"{place / name} is not the file that the library was built with. Reinstall "
                 "rxnscope, or run rxnscope build-library if you have trained a model."

@@ -8,8 +8,11 @@ import numpy as np
 from rdkit import Chem
 
 from rxnscope.chem import arrays, taster
+from rxnscope.chem.cxsmiles import ATOM
 from rxnscope.chem.ordering import in_canonical_order
 from rxnscope.errors import ReactionError
+
+MAX_ATOMS = 2_000  # of a molecule, and of a whole reaction
 
 _MAY_BE_SALT = re.compile(r"[+-]\d?\]|\[(?:Li|Na|K|Rb|Cs)\]")
 _NEEDS_FULL_PARSE = re.compile(r"[@/\\]|\[\d|\[H[]+-]")
@@ -92,6 +95,8 @@ def read_molecule(text: str) -> Molecule:
         raise ReactionError("an atom has an impossible charge, or impossible hydrogens")
     if ":" in text and re.search(r":[^][]*]", text):
         raise ReactionError("an atom has a misplaced or second map number")
+    if len(text) > MAX_ATOMS and len(ATOM.findall(text)) > MAX_ATOMS:
+        raise ReactionError(f"it has more than {MAX_ATOMS:,} atoms")
     unusual = len(text) > _USUAL_LENGTH or _UNUSUAL.search(text)
     if unusual and not _ONE_ION.fullmatch(text) and not taster.survives(text):
         raise ReactionError("it crashes or stalls RDKit")

@@ -10,12 +10,11 @@ import numpy as np
 
 from rxnscope.chem import reagents
 from rxnscope.chem.cxsmiles import ATOM, Extension
-from rxnscope.chem.molecule import Molecule, is_smiles, read_molecule
+from rxnscope.chem.molecule import MAX_ATOMS, Molecule, is_smiles, read_molecule
 from rxnscope.chem.reaction import Reaction, Species
 from rxnscope.errors import ReactionError
 
 MAX_CHARACTERS = 50_000
-MAX_ATOMS = 2_000
 MAX_MOLECULES = 100
 
 ARROW = re.compile(r"(?<!-)>")  # `->` is a dative bond

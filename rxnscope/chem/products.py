@@ -48,4 +48,6 @@ def candidate_products(reaction: Reaction) -> list[int]:
         raise ReactionError(
             "Nothing changes: the product, or its free acid or base, is among the reactants."
         )
-    return list(best.values())
+    if len(best) == 1:
+        return list(best.values())
+    return sorted(best.values(), key=lambda at: reaction.outputs[at].molecule.parent)

@@ -81,7 +81,7 @@ def named(text: str) -> Reagent | None:
 
 def recognised(name: str) -> Reagent | None:
     """As `named`, for a cell that is known to hold a name: `t-Bu XPhos`, `NaOH (2 M)`, `DBU 24`."""
-    bare = re.sub(r"(\s+(\(.*\)|\d+|aq\.?|[\d.]+ ?[MN%]( .*)?))+$", "", name.strip())
+    bare = re.sub(r"( (\([^()]*\)|\d+|aq\.?|[\d.]+ ?[MN%]( .*)?))+$", "", " ".join(name.split()))
     return _look_up(name, str, _squeezed) or _look_up(bare, str, _squeezed)
 
 

@@ -15,18 +15,18 @@ UNARY_BITS = 4096
 
 def tanimoto(query: Molecule, others: Sequence[Molecule], scaffold: bool = False) -> list[float]:
     """Salt forms are ignored. A molecule with no ring has no scaffold, and scores 0 on it."""
-    first, *rest = (_fingerprint(molecule, scaffold) for molecule in (query, *others))
+    first, *rest = (fingerprint(molecule, scaffold) for molecule in (query, *others))
     return DataStructs.BulkTanimotoSimilarity(first, rest)
 
 
 def unary_bits(molecule: Molecule) -> np.ndarray:
     """One bit for each occurrence of each feature, so a matrix product gives count Tanimoto."""
-    counts = _fingerprint(molecule, scaffold=False).GetNonzeroElements()
+    counts = fingerprint(molecule, scaffold=False).GetNonzeroElements()
     bits = [(bit + n * 2731) % UNARY_BITS for bit, count in counts.items() for n in range(count)]
     return np.unique(np.array(bits, np.int16))
 
 
-def _fingerprint(molecule: Molecule, scaffold: bool) -> DataStructs.UIntSparseIntVect:
+def fingerprint(molecule: Molecule, scaffold: bool) -> DataStructs.UIntSparseIntVect:
     mol = Chem.Mol(molecule.neutral_binary)
     if scaffold:
         mol = Chem.MurckoDecompose(mol)

@@ -7,6 +7,7 @@ import faulthandler
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 
 SECONDS = 5
 _lock = threading.Lock()
@@ -40,10 +41,8 @@ def _serve(seconds: float) -> None:
 
     for line in sys.stdin:
         faulthandler.dump_traceback_later(seconds, exit=True)
-        try:
+        with suppress(Exception):  # the caller will meet the same error, and can survive it
             Chem.MolToSmiles(Chem.Mol(Chem.MolFromSmiles(line.strip()).ToBinary()))
-        except Exception:  # the caller will meet the same error, and can survive it
-            pass
         faulthandler.cancel_dump_traceback_later()
         print(end=".", flush=True)
 

@@ -1,19 +1,35 @@
 """The `rxnscope` command. Commands import the engine when they run, so that help is instant."""
 
+import errno
+import os
+import sys
 from typing import Any
 
 import click
 
-from rxnscope.cli import app, build, collections, reactions, train, yields
+from rxnscope.cli import app, build, collections, options, reactions, train, yields
 from rxnscope.errors import RxnscopeError
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+            return result
         except RxnscopeError as error:
             raise click.ClickException(str(error)) from None
+        except KeyboardInterrupt:
+            options.say("\nInterrupted. Nothing stored was changed; a long job resumes when rerun.")
+            raise SystemExit(130) from None
+        except BrokenPipeError:  # `| head`, which click ends quietly
+            raise
+        except OSError as error:
+            if error.errno == errno.ENOSPC:  # or Python would try to flush it again as it exits
+                os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            raise click.ClickException(str(error)) from None
+        except MemoryError:
+            raise click.ClickException("There is not enough memory for this.") from None
 
 
 @click.group(

@@ -52,6 +52,11 @@ def best_map(scored: Scored, pins: np.ndarray | None = None) -> Found:
     trust = _BLIND if pins is not None and pins.max() >= 0 else _TRUST
     pins = np.full(len(scored.scores), FREE) if pins is None else pins
     found = Found(*_search(*scored, pins, _NOTHING, trust))
+    if found.source.max() < 0:  # the sides are unrelated, unless most bonds can be kept
+        scores = scored.scores.copy()
+        scores[:, -1] = -16
+        forced = plainest_map(scored._replace(scores=scores), pins)
+        return forced if forced.changes + 2 * (forced.source < 0).sum() < len(pins) else found
     if found.changes < 3:
         return found
     # The network is out of its depth on a long repeating chain, and wherever it needs many

@@ -59,5 +59,8 @@ def load_model(kind: Callable[..., M], path: Path, device: torch.device) -> M:
                 raise ValueError("its checksum is wrong")
             model.load_state_dict(tensors)
     except (OSError, SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as cause:
-        raise StorageError(f"The model {path} is missing or damaged ({cause}).") from None
+        raise StorageError(
+            f"The model {path} is missing or damaged ({cause}). Reinstall rxnscope, or train it "
+            "again if it is your own."
+        ) from None
     return model.to(device).eval()

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rxnscope.chem.cxsmiles import ATOM
-from rxnscope.chem.parsing import MAX_ATOMS, MAX_CHARACTERS, readable, shorten
+from rxnscope.chem.parsing import MAX_CHARACTERS, readable, shorten
 from rxnscope.errors import InputError
 from rxnscope.readers.table import words
 
@@ -45,7 +44,7 @@ def is_nothing(cell: str) -> bool:
 
 def is_drawn(cell: str) -> bool:
     """The cell is SMILES, and short enough for a reaction to hold."""
-    return len(cell) <= MAX_CHARACTERS and len(ATOM.findall(cell)) <= MAX_ATOMS and readable(cell)
+    return len(cell) <= MAX_CHARACTERS and readable(cell)
 
 
 def decimal_mark(cells: Sequence[str], column: str, small: bool) -> str:

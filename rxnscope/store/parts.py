@@ -3,16 +3,19 @@
 The first two never change. The third is named for the models, and is made again when they change.
 """
 
+import atexit
 import re
+import shutil
+import tempfile
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from rxnscope import assets
+from rxnscope import assets, home
 from rxnscope.outcomes import crashing
 from rxnscope.parquet import GROUP, read_parquet, write_parquet
 from rxnscope.pipeline import Pipeline
@@ -88,6 +91,8 @@ def _brief(cell: str) -> str:
 def found_in(part: Path, pipeline: Pipeline, workers: Workers = None) -> Path:
     """The file of what these models find, made now if they have not seen the part."""
     path = part / f"found-{pipeline.version}.parquet"
+    if not path.exists() and not home.is_writable(part):
+        path = _scratch() / f"{read_about(part)['id']}-{path.name}"
     if not path.exists():
         read = read_parquet(part / READ, ["text", "fault", "repair", "listed"])
         pa.default_memory_pool().release_unused()
@@ -101,9 +106,16 @@ def found_in(part: Path, pipeline: Pipeline, workers: Workers = None) -> Path:
             rejected=lambda pair: (crashing(pair[0]), pair[1]),
         )
         write_parquet(_regrouped(chunks), SCHEMA, path)
-        for stale in set(part.glob("found-*.parquet")) - {path}:
+        for stale in set(path.parent.glob("found-*.parquet")) - {path}:
             stale.unlink(missing_ok=True)
     return path
+
+
+@cache
+def _scratch() -> Path:
+    """Holds what is found in a read-only store, until this process ends."""
+    atexit.register(shutil.rmtree, path := tempfile.mkdtemp(), ignore_errors=True)
+    return Path(path)
 
 
 class _Rows(Sequence[Any]):

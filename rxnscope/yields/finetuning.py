@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rxnscope.chem import arrays
-from rxnscope.chem.crg import CRG, condense
+from rxnscope.chem.crg import CRG, unchanged
 from rxnscope.chem.features import batch_of
 from rxnscope.chem.mapped import MappedReaction
 from rxnscope.chem.molecule import is_smiles, read_molecule
@@ -72,8 +72,7 @@ class Wells:
 def _unchanged(smiles: str) -> CRG:
     """With no product there is no change to show, only the substrates."""
     parts = [part for part in smiles.split(".") if is_smiles(part)] or ["C"]
-    graph = arrays.join([read_molecule(part).graph for part in parts])
-    return condense(graph, graph, np.arange(len(graph.atoms)))
+    return unchanged(arrays.join([read_molecule(part).graph for part in parts]))
 
 
 class YieldEncoder(Model):

@@ -104,8 +104,7 @@ def test_a_correction_survives_new_models_and_can_be_undone(tables, home, monkey
     rxnscope.correct_row("lab", 1, product="Brc1cccnc1-c1ccccc1")
     corrected = column("mapped")
     assert [a != b for a, b in zip(before, corrected, strict=True)] == [True, False, True]
-    for module in ("parts", "collection"):
-        monkeypatch.setattr(f"rxnscope.store.{module}.models", lambda pipeline: "newer")
+    monkeypatch.setattr("rxnscope.pipeline.Pipeline.version", "newer")
     assert column("mapped") == corrected and column("reaction")[0] == SUZUKI
     assert [path.name for path in home.rglob("found-*")] == ["found-newer.parquet"]
     rxnscope.correct_row("lab", 3)
