@@ -28,7 +28,7 @@ from rxnscope.precedent.evidence import precedents
 from rxnscope.precedent.folding import folds
 from rxnscope.precedent.recipes import recipes, splitter
 
-BITS, NEIGHBOURS = 2**18, (20, 50, 100)
+NEIGHBOURS = (20, 50, 100)
 
 
 def substrates(record):

@@ -135,8 +135,12 @@ def main():
     graphs, products = [each.graph for each in mapped], [each.product for each in mapped]
 
     paper = load_model(Encoder, args.paper, torch.device("cpu"))
-    spaces = {"difference fingerprint": timed(lambda t: differences(t).toarray(), texts)}
-    for name, task in (("DRFP", "drfp"), ("rxnfp, pretrained", "pretrained"), ("rxnfp, tuned", "tuned")):  # fmt: skip
+    spaces = {"difference fingerprint": timed(lambda t: differences(t, 2048).toarray(), texts)}
+    for name, task in (
+        ("DRFP", "drfp"),
+        ("rxnfp, pretrained", "pretrained"),
+        ("rxnfp, tuned", "tuned"),
+    ):
         found = ask_peer(args.peers, f"{task}_vectors", texts)
         spaces[name] = found["vectors"], 1e3 * found["seconds"] / len(texts)
     vectors, cost = timed(paper.embed, graphs)

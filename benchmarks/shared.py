@@ -39,15 +39,14 @@ def mapped_in_chunks(pipeline, texts):
     return [each for at in range(0, len(texts), 500) for each in pipeline.map(texts[at : at + 500])]
 
 
-def differences(texts):
+def differences(texts, size=2**18):
     """The difference fingerprint: Morgan counts of the products, less the reactants'."""
-    morgan, cells = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=2048), []
+    morgan, cells = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=size), []
     for row, text in enumerate(texts):
-    """The difference fingerprint: Morgan counts of the products, less the reactants'."""
         for sign, side in zip((-1, 1), text.split(">>"), strict=True):
             counts = morgan.GetCountFingerprint(Chem.MolFromSmiles(side)).GetNonzeroElements()
             cells += [(sign * count, row, bit) for bit, count in counts.items()]
     values, rows, bits = np.array(cells).T
-    matrix = sparse.csr_matrix((values.astype(np.float32), (rows, bits)), (len(texts), 2048))
+    matrix = sparse.csr_matrix((values.astype(np.float32), (rows, bits)), (len(texts), size))
     matrix.eliminate_zeros()
     return normalize(matrix)
