@@ -40,15 +40,15 @@ def app(port: int | None, no_browser: bool, address: str) -> None:
         "browser.gatherUsageStats": False,
         "client.toolbarMode": "viewer",
         "client.showErrorLinks": "false",
+        "global.disableWidgetStateDuplicationWarning": True,  # the URL sets every widget
         "runner.magicEnabled": False,
         "theme.light.primaryColor": "#0072B2",
-        "theme.dark.primaryColor": "#56B4E9",
+        "theme.dark.primaryColor": "#2B8CC4",
         **({"server.port": port} if port else {}),
     }
     flags = [f"--{name}={value}" for name, value in settings.items()]
-    flags += [f"--server.allowedHosts={host}" for host in (_LOOPBACK, "localhost")]
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     warm_up_in_background()
     if not no_browser:
         threading.Thread(target=_open_browser, daemon=True).start()
-    sys.exit(cli.main(["run", str(Path(__file__).parents[1] / "app" / "main.py"), *flags]))
+    sys.exit(cli.main(["run", str(Path(__file__).parents[1] / "app" / "server.py"), *flags]))
