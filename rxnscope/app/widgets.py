@@ -4,12 +4,13 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import streamlit as st
 
 from rxnscope import export
+from rxnscope.app import url
 from rxnscope.atlas.search import remapped
 from rxnscope.atlas.shelf import Record
 from rxnscope.chem.mapped import MappedReaction
@@ -17,7 +18,8 @@ from rxnscope.errors import RxnscopeError
 from rxnscope.pictures import markup, palette
 from rxnscope.pipeline import Pipeline
 
-_PAGE = 6
+Result = TypeVar("Result")
+_DOWNLOAD = ":material/download:"
 
 
 def notice(text: str, kind: str = "info") -> None:
@@ -30,47 +32,23 @@ def plain(text: str) -> str:
     return re.sub(r"[!-/:-@\[-`{-~]", lambda mark: f"\\{mark[0]}\u2060", " ".join(text.split()))
 
 
-def in_url(key: str, default: Any, read: Callable[[str], Any] = str) -> dict[str, Any]:
-    """Arguments that tie a widget to the URL, so a reload, a link or going back restores it."""
-    try:
-        st.session_state[key] = read(st.query_params[key])
-    except (KeyError, ValueError):
-        st.session_state[key] = default
-
-    def write() -> None:
-        value = st.session_state[key]
-        st.query_params[key] = (
-            "|".join(value) if isinstance(value, list) else "" if value is None else str(value)
-        )
-
-    return {"key": key, "on_change": write}
+def kept(function: Callable[..., Result], *arguments: object) -> Result:
+    """Spares a rerun the same call. For arguments that cannot be hashed, such as tables."""
+    key = f"kept-{function.__qualname__}"
+    if key not in st.session_state or st.session_state[key][0] != arguments:
+        st.session_state[key] = arguments, function(*arguments)
+    return st.session_state[key][1]
 
 
-def between(low: Any, high: Any) -> Callable[[str], Any]:
-    def read(text: str) -> Any:
-        if not low <= (value := type(low)(text)) <= high:
-            raise ValueError(text)
-        return value
-
-    return read
-
-
-def one_of(options: Sequence[str]) -> Callable[[str], str]:
-    return lambda text: options[options.index(text)]
-
-
-def some_of(options: Sequence[str]) -> Callable[[str], list[str]]:
-    return lambda text: [each for each in text.split("|") if each in options]
-
-
-def tabs(key: str, names: Sequence[str]) -> str:
+def tabs(key: str, names: Sequence[str], label: Callable[[str], str] = str) -> str:
     """Unlike `st.tabs`, only the chosen one is worked out, and the URL holds the choice."""
     chosen = st.segmented_control(
         "View",
         names,
         required=True,
+        format_func=label,
         label_visibility="collapsed",
-        **in_url(key, names[0], one_of(names)),
+        **url.choice(key, names),
     )
     return chosen or names[0]
 
@@ -91,7 +69,9 @@ def reaction_card(
     with st.container(border=True, key=f"card-{key}", gap="xsmall"):
         top = st.container(horizontal=True, vertical_alignment="center", wrap=False)
         top.html(markup.facts(above))
-        if top.button("Search from this", key=f"follow-{key}", type="tertiary", icon="➡️"):
+        if top.button(
+            "Search from this", f"follow-{key}", type="tertiary", icon=":material/search:"
+        ):
             query = {"q": record.mapped or record.smiles}
             if st.session_state.get("page") != "explore":
                 st.switch_page(st.session_state["pages"][0], query_params=query)
@@ -101,21 +81,21 @@ def reaction_card(
 
 
 def record_cards(pipeline: Pipeline, records: Sequence[Record], key: str) -> None:
-    for record, mapped in remapped(pipeline, records):
-        reaction_card(record, mapped, {"Class": record.name}, f"{key}-{record.shelf}-{record.id}")
+    for at, (record, mapped) in enumerate(remapped(pipeline, records)):
+        reaction_card(record, mapped, {"Class": record.name}, f"{key}-{at}-{record.id}")
 
 
 def chart(figure: Any, key: str) -> None:
     st.plotly_chart(figure, key=key, config=palette.QUIET)
 
 
-def paged(count: int, key: str) -> slice:
+def paged(count: int, key: str, size: int = 6) -> slice:
     """Lets the user page through `count` items, and gives the part to show."""
-    pages = -(-count // _PAGE)
+    pages = -(-count // size)
     page = 1
     if pages > 1:
-        page = st.number_input(f"Page, of {pages:,}", 1, pages, key=f"{key}-{count}", width=160)
-    return slice((page - 1) * _PAGE, page * _PAGE)
+        page = st.pagination(pages, **url.number(f"page-{key}-{count}", 1, 1, pages))
+    return slice((page - 1) * size, page * size)
 
 
 def csv_download(
@@ -126,7 +106,18 @@ def csv_download(
         export.write_csv(*made(), text)
         return text.getvalue().encode("utf-8-sig")  # the mark that Excel needs to read UTF-8
 
-    st.download_button(label, contents, name, "text/csv", on_click="ignore", key=f"save-{label}")
+    download(label, name, contents, "text/csv")
+
+
+def download(label: str, name: str, made: Callable[[], bytes | str], kind: str) -> None:
+    st.download_button(label, made, name, kind, f"save-{label}", on_click="ignore", icon=_DOWNLOAD)
+
+
+def scroll_to(key: str) -> None:
+    """Brings the container with this key into view, once: a rerun leaves the script as it is."""
+    target = f'document.querySelector(".st-key-{key}")'
+    script = f'setTimeout(() => {target}?.scrollIntoView({{block: "nearest"}}), 200)'
+    st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
 
 def results_download(label: str, name: str, results: Sequence[object]) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from rxnscope.atlas.novelty import FAR, VERDICTS
+from rxnscope.atlas.novelty import ANALOGUE, CHECK, FAR, KNOWN, NEW_SUBSTRATES, NEW_TRANSFORMATION
 from rxnscope.atlas.search import remapped
 from rxnscope.atlas.shelf import Record, Shelf
 from rxnscope.chem.mapped import MappedReaction
@@ -20,15 +20,22 @@ from rxnscope.store import study
 from rxnscope.store.collection import Collection
 
 COLOURINGS = ("verdict", "superclass", "class", "novelty")
+_MEANINGS = {
+    KNOWN: "a patent has this very reaction",
+    ANALOGUE: "patents have ones much like it",
+    NEW_SUBSTRATES: "usual chemistry, unusual molecules",
+    NEW_TRANSFORMATION: "few patents change these bonds",
+    CHECK: "the atom map is unsure",
+}
 
 
 def summary(collection: Collection) -> str:
     statuses, verdicts = study.counts(collection, "status"), study.counts(collection, "verdict")
     repeats = len(collection) - collection.duplicate_of.null_count
-    tiles = {name: verdicts.get(name, 0) for name in VERDICTS}
+    tiles = [(verdicts.get(n, 0), n, said, palette.VERDICTS[n]) for n, said in _MEANINGS.items()]
     tally = {each: f"{statuses.get(each, 0):,}" for each in ("ok", "repaired", "rejected")}
     more = {"Rows": f"{len(collection):,}", **tally, "repeats of an earlier row": f"{repeats:,}"}
-    return markup.tiles(tiles, palette.VERDICTS) + markup.facts(more)
+    return markup.tiles(tiles) + markup.facts(more)
 
 
 def coloured_map(
@@ -55,8 +62,12 @@ def coloured_map(
 def class_counts(collection: Collection) -> go.Figure:
     counts = dict(list(study.counts(collection, "name").items())[:15])
     labels = [escape(shorten(name, 44)) for name in counts]
-    bars = go.Bar(x=list(counts.values()), y=labels, orientation="h", marker_color=palette.BLUE)
-    axes = {"yaxis": {"autorange": "reversed", "automargin": True}, "xaxis": {"title": "Rows"}}
+    sizes = list(counts.values())
+    bars = go.Bar(x=sizes, y=labels, text=sizes, orientation="h", marker_color=palette.BLUE)
+    axes = {
+        "yaxis": {"autorange": "reversed", "automargin": True},
+        "xaxis": {"title": "Rows", "showticklabels": False},
+    }
     return go.Figure(bars, {"height": 130 + 22 * len(counts), "margin": palette.MARGIN, **axes})
 
 
@@ -76,6 +87,16 @@ def by_rank(found: study.ByRank) -> go.Figure:
     return figure
 
 
+def rejected(collection: Collection, part: slice) -> str:
+    ids = np.flatnonzero(~collection.usable)[part]
+    lines = collection.table.select(["source", "text", "message"]).take(ids).to_pylist()
+    cells = (
+        (at + 1, line["source"] or "", shorten(line["text"], 60), line["message"])
+        for at, line in zip(ids, lines, strict=True)
+    )
+    return markup.table(("Row", "Id", "As given", "Cause"), cells)
+
+
 def rows(
     collection: Collection, ids: np.ndarray, pipeline: Pipeline
 ) -> Iterator[tuple[Record, MappedReaction, dict[str, Any], dict[str, Any]]]:
@@ -86,10 +107,10 @@ def rows(
         above = {
             f"Row {record.id + 1}": record.name,
             "Verdict": line["verdict"],
-            "Novelty": f"{line['novelty']:.0f}",
-            "Map": f"{line['confidence']:.0%}",
         }
         below = markup.details(record) | {
+            "Novelty": f"{line['novelty']:.0f} of 100",
+            "Atom map": f"{line['confidence']:.0%} sure",
             "Source": record.source,
             "Repeats row": first,
             "Corrected": "yes" if record.id + 1 in collection.corrections else None,

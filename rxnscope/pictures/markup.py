@@ -12,8 +12,15 @@ from rxnscope.chem.joining import names_in
 from rxnscope.chem.mapped import MappedReaction
 from rxnscope.chem.parsing import shorten
 from rxnscope.precedent.links import links
+from rxnscope.readers.responses import OTHER, RATIO
 
 STYLE = Path(__file__).with_name("style.css")
+LOGO = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 128 28" width="128" height="28">
+<path d="M12 3l8 4.5v9L12 21l-8-4.5v-9zM20 16.5l6 8" fill="none" stroke="#2b8cc4"
+ stroke-width="2.5" stroke-linejoin="round" stroke-linecap="round"/>
+<circle cx="12" cy="12" r="3" fill="#e69f00"/>
+<text x="32" y="20" textLength="92" font-family="sans-serif" font-size="20" font-weight="600"
+ fill="#2b8cc4">rxnscope</text></svg>"""
 MAP_KEY = (
     '<p class="aside">A cross marks a reaction that is far from everything, '
     "so its place says little.</p>"
@@ -45,7 +52,7 @@ def facts(pairs: Mapping[str, object], outward: Mapping[str, str] | None = None)
 
 
 def details(record: Record) -> dict[str, object]:
-    unit = "" if record.measure in ("ratio", "response") else "%"
+    unit = "" if record.measure in (RATIO, OTHER) else "%"
     figure = "not recorded" if record.yield_ is None else f"{record.yield_:.3g}{unit}"
     return {
         record.measure.capitalize().removesuffix(" %").replace("Ee", "ee"): figure,
@@ -54,13 +61,15 @@ def details(record: Record) -> dict[str, object]:
     }
 
 
-def precedent(record: Record) -> str:
+def precedent(record: Record, more: Mapping[str, object] | None = None) -> str:
     outward = links(record)
-    linked = set(outward) - {"PubChem"}
-    source = (
-        None if linked and record.citation == record.source else record.citation or "none recorded"
-    )
-    return facts(details(record) | {"Source": source}, outward)
+    linked = set(outward) - {"PubChem"} and record.citation == record.source
+    source = {"Source": None if linked else record.citation}
+    return facts({**details(record), **(more or {}), **source}, outward)
+
+
+def welcome(question: str, answer: str) -> str:
+    return f'<div class="welcome"><h2>{escape(question)}</h2><p>{escape(answer)}</p></div>'
 
 
 def notice(text: str, kind: str) -> str:
@@ -71,10 +80,12 @@ def headline(text: str, aside: str = "") -> str:
     return f'<div class="headline">{escape(text)} <small>{escape(aside)}</small></div>'
 
 
-def tiles(figures: Mapping[str, int], colours: Mapping[str, str]) -> str:
+def tiles(figures: Iterable[tuple[int, str, str, str]]) -> str:
+    """Each is a count, its name, what that means, and a colour."""
     cells = (
-        f'<div style="border-color:{colours[name]}"><b>{count:,}</b>{escape(name)}</div>'
-        for name, count in figures.items()
+        f'<div style="border-color:{colour}"><b>{count:,}</b> {escape(name)}'
+        f"<small>{escape(meaning)}</small></div>"
+        for count, name, meaning, colour in figures
     )
     return f'<div class="tiles">{"".join(cells)}</div>'
 

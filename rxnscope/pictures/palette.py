@@ -1,5 +1,7 @@
 """Colour-blind-safe colours: Okabe and Ito's for marks, and Paul Tol's for classes."""
 
+from rxnscope.atlas.novelty import ANALOGUE, CHECK, KNOWN, NEW_SUBSTRATES, NEW_TRANSFORMATION
+
 BLUE, ORANGE, VERMILION, GREEN, GREY = "#0072B2", "#E69F00", "#D55E00", "#009E73", "#8A94A0"
 CLASSES = [
     "#4477AA",
@@ -15,11 +17,11 @@ CLASSES = [
     "#882255",
 ]
 VERDICTS = {
-    "known": GREEN,
-    "close analogue": BLUE,
-    "new substrates": ORANGE,
-    "new transformation": VERMILION,
-    "check the map": "#CC79A7",
+    KNOWN: GREEN,
+    ANALOGUE: BLUE,
+    NEW_SUBSTRATES: ORANGE,
+    NEW_TRANSFORMATION: VERMILION,
+    CHECK: "#CC79A7",
 }
 MARGIN = {"l": 0, "r": 0, "t": 24, "b": 0}
 CONFIG = {"displaylogo": False, "scrollZoom": True, "displayModeBar": True}

@@ -13,7 +13,7 @@ from rxnscope.pictures import markup
 from rxnscope.pictures.palette import BLUE, GREY, MARGIN
 from rxnscope.yields.campaign import Campaign
 from rxnscope.yields.effects import Effect, means
-from rxnscope.yields.factors import NUMBER, Factor
+from rxnscope.yields.factors import NUMBER, Factor, Level
 from rxnscope.yields.plates import ROWS, Positions
 from rxnscope.yields.validation import Trial
 
@@ -24,6 +24,11 @@ def structure(smiles: str, size: str = "small") -> str:
         return ""
     parts = [read_molecule(part) for part in dict.fromkeys(smiles.split("."))]
     return markup.drawing(molecules_svg(parts), smiles, size)
+
+
+def captioned(label: str, level: Level) -> str:
+    name = "as drawn" if level.name == level.smiles else level.name
+    return markup.facts({label: name}) + structure(level.smiles)
 
 
 def _scale(campaign: Campaign, values: np.ndarray) -> dict[str, object]:
@@ -44,7 +49,7 @@ def heat_map(campaign: Campaign, found: Positions, plate: str) -> go.Figure:
     wells = np.flatnonzero((np.array(found.plates) == plate) & (found.places[:, 0] >= 0))
     plain = {"showgrid": False, "zeroline": False, "fixedrange": True, "constrain": "domain"}
     layout = {
-        "height": 500,
+        "height": 440,
         "margin": MARGIN,
         "showlegend": False,
         "clickmode": "event+select",
@@ -64,7 +69,11 @@ def heat_map(campaign: Campaign, found: Positions, plate: str) -> go.Figure:
             mode="markers",
             hoverinfo="text",
             hovertext=[_described(campaign, well) for well in part.tolist()],
-            marker={"size": 380 / rows, "symbol": "circle" if known else "circle-open", **look},
+            marker={
+                "size": min(330 / rows, 520 / columns),
+                "symbol": "circle" if known else "circle-open",
+                **look,
+            },
             unselected={"marker": {"opacity": 0.75}},
         )
     return figure
@@ -113,7 +122,8 @@ def ranked(factor: Factor, effects: Sequence[Effect]) -> go.Figure:
         ],
     )
     axes = {
-        "yaxis": _ticks(factor, [each.level for each in effects]) | {"autorange": "reversed"},
+        "yaxis": _ticks(factor, [each.level for each in effects])
+        | {"range": [len(effects) - 0.5, -0.5], "zeroline": False},
         "xaxis": {
             "title": "Above the average on the same substrates, with 95% interval",
             "zeroline": True,
@@ -126,7 +136,7 @@ def parity(campaign: Campaign, trial: Trial) -> go.Figure:
     actual = campaign.y[trial.wells]
     ends = [float(min(actual.min(), 0)), float(max(actual.max(), trial.predicted.max()))]
     axes = {"xaxis": {"title": "Measured"}, "yaxis": {"title": "Predicted", "automargin": True}}
-    figure = go.Figure(layout={"height": 340, "margin": MARGIN, "showlegend": False, **axes})
+    figure = go.Figure(layout={"height": 280, "margin": MARGIN, "showlegend": False, **axes})
     look = {"size": 4 if len(actual) > 500 else 7, "color": BLUE, "opacity": 0.5}
     figure.add_scattergl(x=actual, y=trial.predicted, mode="markers", marker=look)
     return figure.add_scatter(x=ends, y=ends, mode="lines", line={"color": GREY, "dash": "dot"})

@@ -35,8 +35,6 @@ def report_of(collection: Collection, pipeline: Pipeline) -> str:
             for _, mapped, above, below in collections.rows(collection, chosen[:_ROWS], pipeline)
         )
 
-    rejected = np.flatnonzero(~collection.usable)[:100]
-    causes = zip(rejected + 1, collection.table["message"].take(rejected).to_pylist(), strict=True)
     placed = collections.coloured_map(collection, library, collection.points, "verdict", False)
     sections = {
         "Among patent reactions": markup.MAP_KEY + chart(placed),
@@ -46,7 +44,9 @@ def report_of(collection: Collection, pipeline: Pipeline) -> str:
         ),
         "Most novel": cards(study.most_novel(collection, ids)),
         "Least sure atom maps": cards(study.least_sure(collection, ids)),
-        "Rejected rows": "".join(markup.facts({f"Row {row}": cause}) for row, cause in causes),
+        "Rejected rows": ""
+        if collection.usable.all()
+        else collections.rejected(collection, slice(100)),
     }
     body = "".join(f"<h2>{title}</h2>{content}" for title, content in sections.items() if content)
     return (

@@ -4,150 +4,166 @@ import numpy as np
 import streamlit as st
 
 import rxnscope
-from rxnscope.app import widgets
-from rxnscope.app.views import upload
+from rxnscope.app import url, widgets
+from rxnscope.app.held import HeldFile, Stored
+from rxnscope.app.views import placed, saved, upload
 from rxnscope.atlas.library import open_library
-from rxnscope.atlas.shelf import inside
 from rxnscope.examples import example_notebook
-from rxnscope.pictures import collections, markup, palette
+from rxnscope.pictures import collections, markup
 from rxnscope.pictures.report import report_of
 from rxnscope.pipeline import Pipeline
 from rxnscope.store import study
 from rxnscope.store.collection import Collection, lines_of
+from rxnscope.store.folders import COLLECTIONS
 
-_ORDERS = ("Most novel", "Least sure atom maps", "As in the file")
-_OWN = "your column: "
+_FILE, _NAME = "file", "name"  # in the URL
+_OF_ONE_COLLECTION = (_FILE, "row", *placed.KEYS)
+_FORMATS = "CSV, TSV, XLSX, Parquet, SMILES, SURF, RXN, RDF or ORD"
+_TABS = _MAP, _TABLE, _CLASSES, _REJECTED, _CORRECT = (
+    "Map",
+    "Table",
+    "Classes",
+    "Rejected",
+    "Correct a row",
+)
+_SHOWN = 2000
 
 
 def page() -> None:
-    st.session_state["page"] = "collections"
-    names = rxnscope.list_collections()
-    if message := st.session_state.pop("imported", None):
-        widgets.notice(message)
-    with st.expander("Add reactions from a file", expanded=not names), widgets.errors_shown():
-        _add(names)
-    if not names:
+    if (file := upload.current(_FILE)) and not file.stored:
+        _add(file)
         return
-    top = st.container(horizontal=True, vertical_alignment="bottom")
-    chosen = widgets.in_url("name", names[0], widgets.one_of(names))
-    name = top.selectbox("Collection", names, width=300, **chosen)
-    with top.popover("Remove"):
-        if st.button("Delete this collection for good", type="primary"):
-            rxnscope.remove_collection(name)
-            st.rerun()
+    names, stored = rxnscope.list_collections(), file.stored if file else None
+    saved.warn_if_gone(COLLECTIONS, _NAME, names)
+    if not names:
+        _welcome()
+        return
+    # Remembered, or a collection that another tab adds could take this one's place.
+    first = st.session_state.setdefault("first-collection", names[0])
+    with (top := st.container(horizontal=True, vertical_alignment="bottom")):
+        default = stored.name if stored else first
+        name = saved.choose(COLLECTIONS, _NAME, names, default, _OF_ONE_COLLECTION)
+        with st.popover("Add a file", icon=":material/add:"):
+            upload.box(_FORMATS, _FILE)
+        remove = saved.removal(COLLECTIONS, name)
+    if remove:
+        rxnscope.remove_collection(name)
+        url.change({}, dropping=(_NAME, *_OF_ONE_COLLECTION))
+        st.rerun()
+    if stored:
+        widgets.notice(stored.message)
     with st.spinner("Opening. After an upgrade of the models, the rows are embedded again."):
         collection = rxnscope.open_collection(name)
     pipeline = Pipeline.shipped()
     with top:
+        st.space("stretch")
         _downloads(collection, pipeline)
-    show(collection, pipeline)
-    _rejected(collection)
-    with st.expander("Correct a row's product or atom map"), widgets.errors_shown():
-        _correct(collection)
+    _show(collection, pipeline)
 
 
-def _add(names: list[str]) -> None:
-    table = upload.table("CSV, TSV, XLSX, Parquet, SMILES, SURF, RXN, RDF or ORD", "collection")
-    name, reading = "Example notebook", rxnscope.Reading()
-    if table is not None:
-        reading = upload.with_roles(table, "collection")
-        name = st.text_input(
-            "Name; an existing collection is added to", upload.suggested_name(table)
+def _welcome() -> None:
+    st.html(
+        markup.welcome(
+            "What is new in your notebook?",
+            "Upload an ELN export. Every row is mapped, named and placed among the patent "
+            "reactions, or rejected with its cause. Your results then count as precedent on the "
+            "Explore page. Nothing leaves this machine.",
         )
-        if not st.button("Import", type="primary"):
-            return
-    elif names or not st.button("Try an example notebook"):
+    )
+    upload.box(f"{_FORMATS}, with a column of reaction SMILES or one for each molecule", _FILE)
+    if st.button("Try an example notebook"):
+        with st.spinner("Mapping, naming and placing the reactions"):
+            done = rxnscope.add_to_collection("Example notebook", example_notebook())
+        url.change({_NAME: done.name}, dropping=(_FILE,))
+        st.rerun()
+
+
+def _add(file: HeldFile) -> None:
+    table = upload.opened(file, _FILE)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = upload.name_for(table, _FILE, "Collection to make, or to add to")
+        asked = st.button("Import", type="primary")
+    outcome = st.container()
+    reading = upload.with_roles(table, _FILE)
+    if not asked:
         return
-    with st.spinner("Mapping, naming and placing the reactions"):
-        done = rxnscope.add_to_collection(
-            name.strip(), table or example_notebook(), reading=reading
-        )
-    st.session_state["imported"], st.query_params["name"] = str(done), done.name
-    upload.clear("collection")
-    st.rerun()
+
+    def store() -> Stored:
+        done = rxnscope.add_to_collection(name, table, reading=reading)
+        return Stored(done.name, str(done))
+
+    with outcome, widgets.errors_shown():
+        with st.spinner(f"Mapping, naming and placing {len(table.rows):,} rows", show_time=True):
+            stored = file.store_once(store)
+        st.query_params.from_dict({_NAME: stored.name, _FILE: st.query_params[_FILE]})
+        st.rerun()
 
 
 def _downloads(collection: Collection, pipeline: Pipeline) -> None:
     name = collection.name
     widgets.csv_download("Annotated table", f"{name}.csv", lambda: lines_of(collection.annotated))
-    st.download_button(
-        "HTML report", lambda: report_of(collection, pipeline), f"{name}.html", "text/html",
-        on_click="ignore",
-    )  # fmt: skip
+    widgets.download(
+        "HTML report", f"{name}.html", lambda: report_of(collection, pipeline), "text/html"
+    )
 
 
-def show(collection: Collection, pipeline: Pipeline) -> None:
-    library = open_library(pipeline.folder)
+def _show(collection: Collection, pipeline: Pipeline) -> None:
     st.html(collections.summary(collection))
+    rejected = int((~collection.usable).sum())
+    tab = widgets.tabs("tab", _TABS, lambda t: f"{t} ({rejected:,})" if t == _REJECTED else t)
+    if tab == _MAP:
+        placed.show(collection, pipeline)
+    elif tab == _TABLE:
+        _table(collection)
+    elif tab == _CLASSES:
+        _classes(collection, pipeline)
+    elif tab == _REJECTED:
+        _rejected(collection, rejected)
+    else:
+        _correct(collection, pipeline)
+
+
+def _table(collection: Collection) -> None:
+    table = collection.annotated
+    first = ["row", "status", "name", "verdict", "novelty", "duplicate_of", "changes"]
+    own = table.column_names[-collection.given.num_columns :]
+    order = [*first, *own, "confidence", "message", "mapped"]
+    st.dataframe(table[:_SHOWN], hide_index=True, column_order=order, placeholder="")
+    if len(table) > _SHOWN:
+        st.caption(f"These are the first {_SHOWN:,} rows. The annotated table has them all.")
+
+
+def _classes(collection: Collection, pipeline: Pipeline) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
-        top = st.container(horizontal=True, vertical_alignment="bottom")
-        options = [*collections.COLOURINGS, *(_OWN + c for c in collection.given.column_names)]
-        by = top.selectbox(
-            "Colour by", options, **widgets.in_url("by", options[0], widgets.one_of(options))
-        )
-        alone = top.toggle("A map of its own", disabled=len(study.distinct(collection)) < 5)
-        with st.spinner("Laying it out"):
-            points = study.own_map(collection) if alone else collection.points
-        figure = collections.coloured_map(
-            collection, None if alone else library, points, by.removeprefix(_OWN), _OWN in by
-        )
-        key = f"map-{collection.name}-{alone}"
-        selection = st.plotly_chart(
-            figure, key=key, on_select="rerun", config=palette.CONFIG
-        ).selection
-        st.html(markup.MAP_KEY)
-    with right:
-        ids, chosen = np.flatnonzero(collection.usable), True
-        if (outline := widgets.outline(selection)) is not None:
-            ids = ids[inside(points[ids], outline)]
-        elif clicked := widgets.clicked(selection):
-            ids = ids[np.isin(ids, clicked)]
-        else:
-            chosen = False
-        _rows(collection, pipeline, ids, chosen)
-    with left:
-        st.subheader("Classes")
+        st.subheader("The commonest classes")
         widgets.chart(collections.class_counts(collection), "classes")
+    with right:
         st.subheader("How close the patent precedents are")
-        widgets.chart(collections.by_rank(study.by_rank(collection, library)), "ranks")
+        ranks = study.by_rank(collection, open_library(pipeline.folder))
+        widgets.chart(collections.by_rank(ranks), "ranks")
 
 
-def _rows(collection: Collection, pipeline: Pipeline, ids: np.ndarray, chosen: bool) -> None:
-    order = widgets.tabs("order", _ORDERS)
-    top, selected = st.container(horizontal=True, vertical_alignment="center"), ids
-    top.markdown(
-        f"**{len(ids):,} rows selected**" if chosen else "Drag around a region to list it."
-    )
-    if chosen:
-        with top:
-            widgets.csv_download(
-                "Download the selection", "selection.csv",
-                lambda: lines_of(collection.annotated.take(selected)),
-            )  # fmt: skip
-    if order != _ORDERS[2]:
-        ids = ids if chosen else np.intersect1d(ids, study.distinct(collection))
-        ids = (study.most_novel if order == _ORDERS[0] else study.least_sure)(collection, ids)
-    shown = ids[widgets.paged(len(ids), f"rows-{order}")]
-    for record, mapped, above, below in collections.rows(collection, shown, pipeline):
-        widgets.reaction_card(record, mapped, above, f"row-{record.id}", markup.facts(below))
-
-
-def _rejected(collection: Collection) -> None:
-    if not len(ids := np.flatnonzero(~collection.usable)):
+def _rejected(collection: Collection, count: int) -> None:
+    if not count:
+        widgets.notice("No row was rejected.")
         return
-    st.subheader(f"Rejected rows: {len(ids):,}")
-    causes = collection.table["message"].take(ids[:20]).to_pylist()
-    st.html(markup.table(("Row", "Cause"), zip(ids + 1, causes, strict=False)))
     widgets.csv_download(
         "Download them, to fix and add again",
         "rejected.csv",
         lambda: lines_of(collection.rejected()),
     )
+    st.html(collections.rejected(collection, widgets.paged(count, "rejected", 25)))
 
 
-def _correct(collection: Collection) -> None:
-    row = st.number_input("Row", 1, len(collection), width=160)
+def _correct(collection: Collection, pipeline: Pipeline) -> None:
+    chosen = url.number("row", 1, 1, len(collection))
+    row = st.number_input("Row", 1, len(collection), width=160, **chosen)
+    if collection.usable[row - 1]:
+        for _, mapped, above, _ in collections.rows(collection, np.array([row - 1]), pipeline):
+            st.html(markup.facts(above) + markup.reaction(mapped, numbered=True))
+    else:
+        widgets.notice(collection.table["message"][row - 1].as_py(), "warning")
     now = collection.table["mapped"][row - 1].as_py() or collection.text_of(row)
     with st.form(f"correct-{collection.name}-{row}-{hash(now)}", border=False):
         reaction = (

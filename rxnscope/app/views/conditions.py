@@ -6,7 +6,7 @@ from statistics import median
 
 import streamlit as st
 
-from rxnscope.app import widgets
+from rxnscope.app import url, widgets
 from rxnscope.app.query import Query
 from rxnscope.atlas.filters import Filter
 from rxnscope.atlas.shelf import LIBRARY, Shelf
@@ -61,7 +61,7 @@ def _recipe(query: Query, rank: int, recipe: Recipe) -> None:
     with st.container(border=True, key=f"recipe-{rank}", gap="xsmall"):
         shown = {label: value for label, value in facts.items() if value}
         st.html(markup.headline(f"{rank}. {recipe.text}", roles) + markup.facts(shown))
-        if st.toggle("Show the closest examples", key=f"examples-{rank}"):
+        if st.toggle("Show the closest examples", **url.switch(f"examples-{rank}")):
             records = [each.record for each in recipe.precedents[:_EXAMPLES]]
             widgets.record_cards(query.pipeline, records, f"example-{rank}")
 
@@ -100,6 +100,7 @@ def _groups(query: Query, tolerated: Tolerance) -> None:
     header = ("Group", f"Came through unchanged, of {tolerated.precedents:,} with this centre")
     st.html(markup.table(header, ((each.group, f"{each.survived:,}") for each in tolerated.groups)))
     examples = {each.group: each.examples for each in tolerated.groups if each.survived}
-    if group := st.selectbox("Show the closest with", list(examples), None):
+    chosen = url.choice("group", list(examples), None)
+    if group := st.selectbox("Show the closest with", list(examples), None, **chosen):
         shown = examples[group][widgets.paged(len(examples[group]), "survivors")]
         widgets.record_cards(query.pipeline, shown, "survivor")

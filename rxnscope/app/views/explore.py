@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import streamlit as st
 
-from rxnscope.app import widgets
+from rxnscope.app import url, widgets
 from rxnscope.app.query import Query, read_query
 from rxnscope.app.views import conditions, filters, naming, why
 from rxnscope.app.warming import EXAMPLE
@@ -12,7 +12,7 @@ from rxnscope.atlas.filters import Filter
 from rxnscope.atlas.library import open_library
 from rxnscope.atlas.novelty import FAR, KNOWN, Placed
 from rxnscope.atlas.search import Hit, making, nearest
-from rxnscope.atlas.shelf import Shelf
+from rxnscope.atlas.shelf import LIBRARY, Record, Shelf
 from rxnscope.chem.changes import describe
 from rxnscope.chem.drawing import molecules_svg
 from rxnscope.chem.joining import joined
@@ -25,19 +25,19 @@ from rxnscope.outcomes import verdict
 from rxnscope.pictures import maps, markup, palette
 from rxnscope.pipeline import Pipeline
 from rxnscope.readers.rows import Row
+from rxnscope.store.shelves import ALL
 
 _TABS = ("Precedents", "Conditions", "Class", "Why this embedding")
 
 
 def page() -> None:
-    st.session_state["page"] = "explore"
     text = st.text_input(
         "Paste a reaction as SMILES, with or without reagents and atom maps; or a molecule to make",
         placeholder=EXAMPLE,
-        **widgets.in_url("q", EXAMPLE),
+        **url.text("q", EXAMPLE),
     )
     text = (text or "").strip() or EXAMPLE
-    keep = widgets.in_url("keep", False, lambda value: value == "True")
+    keep = url.switch("keep")
     pipeline = Pipeline.shipped(keep_map=st.session_state["keep"])
     if molecule := lone_molecule(text):
         _molecule(pipeline, molecule)
@@ -49,12 +49,10 @@ def page() -> None:
     shelves: tuple[Shelf, ...] = ()
     hits: list[Hit] = []
     with left, widgets.errors_shown():
-        top = st.container(horizontal=True, horizontal_alignment="distribute")
-        with top:
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             tab = widgets.tabs("tab", _TABS)
-            shelves, wanted = filters.controls(
-                pipeline, "all" if tab == "Conditions" else "library"
-            )
+            st.space("stretch")
+            shelves, wanted = filters.controls(pipeline, ALL if tab == "Conditions" else LIBRARY)
         focus, k = _focus_and_count(shown=tab == "Precedents")
         hits = _hits(query, shelves, k, focus, wanted)
         if tab == "Precedents":
@@ -75,8 +73,8 @@ def _hits(query: Query, shelves: tuple[Shelf], k: int, focus: float, wanted: Fil
 
 
 def _focus_and_count(shown: bool) -> tuple[float, int]:
-    focus = widgets.in_url("focus", DEFAULT_FOCUS, widgets.between(0.0, 1.0))
-    count = widgets.in_url("k", 10, widgets.between(1, 100))
+    focus = url.number("focus", DEFAULT_FOCUS, 0, 1)
+    count = url.number("k", 10, 1, 100)
     if shown:
         left, right = st.columns([4, 1], vertical_alignment="bottom")
         left.slider("Same transformation ⟷ similar molecules", 0.0, 1.0, step=0.05, **focus)
@@ -84,17 +82,19 @@ def _focus_and_count(shown: bool) -> tuple[float, int]:
     return st.session_state["focus"], st.session_state["k"]
 
 
-def _header(query: Query, keep: dict) -> None:
+def _header(query: Query, keep: url.Arguments) -> None:
     mapped, named, placed = query.mapped, query.naming, query.placed
     picture, words = st.columns([11, 9], gap="medium", vertical_alignment="center")
     with words:
         sure = "as you gave it" if mapped.confidence == 1 else f"{min(mapped.confidence, 0.99):.0%}"
-        closeness = f", closer to a precedent than {100 - placed.novelty:.0f}% of patent reactions"
+        novelty = f"more novel than {min(placed.novelty, 99):.0f}% of patent reactions"
         others = ".".join(mapped.reagents)
         facts = {
             "Changes": describe(mapped.graph),
             "Confidence in the atom map": sure,
-            "Verdict": placed.verdict + (closeness if placed.verdict != KNOWN else ""),
+            "Verdict": placed.verdict
+            if placed.verdict == KNOWN
+            else f"{placed.verdict}; {novelty}",
             "Reagents": ", ".join(name for name, _ in joined(others.split(".")) if name),
             "Note": mapped.reaction.note,
         }
@@ -102,7 +102,7 @@ def _header(query: Query, keep: dict) -> None:
         title = named.name if named.path else "No known class fits"
         st.html(markup.headline(title, odds) + markup.facts(facts))
         with st.expander("Check or correct the atom map"):
-            numbered = st.toggle("Number the atoms")
+            numbered = st.toggle("Number the atoms", **url.switch("numbered"))
             st.code(mapped.smiles, None, wrap_lines=True)
             st.caption(
                 "Orange atoms change and blue ones leave. To correct the map, number the atoms "
@@ -122,7 +122,8 @@ def _molecule(pipeline: Pipeline, molecule: Molecule) -> None:
     left, right = st.columns([11, 9], gap="medium")
     with left:
         st.html(markup.drawing(molecules_svg([molecule]), molecule.smiles, "large"))
-        shelves, wanted = filters.controls(pipeline, "library")
+        with st.container(horizontal=True):
+            shelves, wanted = filters.controls(pipeline, LIBRARY)
         hits = making(shelves, pipeline, molecule, 10, wanted)
         made = any(hit.mapped.product.parent == molecule.parent for hit in hits)
         widgets.notice(
@@ -142,10 +143,10 @@ def _neighbours(hits: list[Hit], start: tuple) -> None:
         scores = {
             f"{rank}.": hit.record.name,
             "Similarity": f"{hit.similarity:.2f}",
-            "Tanimoto of product": f"{hit.tanimoto:.2f}",
-            "of scaffold": f"{hit.scaffold_tanimoto:.2f}",
         }
-        widgets.reaction_card(hit.record, hit.mapped, scores, f"hit-{rank}")
+        likeness = f"{hit.tanimoto:.2f} product, {hit.scaffold_tanimoto:.2f} scaffold"
+        below = markup.precedent(hit.record, {"Tanimoto": likeness})
+        widgets.reaction_card(hit.record, hit.mapped, scores, f"hit-{rank}", below)
     results = [hit.as_result(start, rank) for rank, hit in enumerate(hits, 1)]
     widgets.results_download("Download these as CSV", "neighbours.csv", results)
 
@@ -154,16 +155,16 @@ def _neighbours(hits: list[Hit], start: tuple) -> None:
 def _map(
     pipeline: Pipeline, placed: Placed | None, shelves: tuple[Shelf, ...], hits: list[Hit]
 ) -> None:
-    library, by_name = open_library(pipeline.folder), {shelf.name: shelf for shelf in shelves}
+    library = open_library(pipeline.folder)
     top = st.container(horizontal=True, vertical_alignment="center", wrap=False)
     top.caption(
         f"{len(library):,} patent reactions, alike ones together. Click a point to see it; "
         "scroll to zoom."
     )
     # Streamlit ignores clicks while the lasso is in hand.
-    lasso = top.toggle("Lasso a region", width=150)
-    coloured = top.toggle("Colour", True, width=100)
-    neighbours = [(by_name[hit.record.shelf], hit.record.id) for hit in hits]
+    lasso = top.toggle("Lasso a region", width=150, **url.switch("lasso"))
+    coloured = top.toggle("Colour", width=100, **url.switch("colour", True))
+    neighbours = [(_shelf_of(hit.record, shelves), hit.record.id) for hit in hits]
     star, far = ((placed.x, placed.y), placed.novelty >= FAR) if placed else (None, False)
     figure = maps.library_map(library, coloured, star, far, neighbours)
     figure.update_layout(dragmode="lasso" if lasso else "pan")
@@ -172,4 +173,15 @@ def _map(
     if (outline := widgets.outline(chart.selection)) is not None:
         ids = library.within(outline).tolist()
         st.markdown(f"**{len(ids):,} reactions in this region**")
-    widgets.record_cards(pipeline, library.records(ids[widgets.paged(len(ids), "region")]), "point")
+    if ids:
+        records = library.records(ids[widgets.paged(len(ids), "region")])
+        widgets.record_cards(pipeline, records, "point")
+        # On a laptop, the cards are below the window's edge.
+        widgets.scroll_to(f"card-point-0-{records[0].id}")
+
+
+def _shelf_of(record: Record, shelves: tuple[Shelf, ...]) -> Shelf:
+    """A collection and a campaign can have the same name."""
+    *first, last = (shelf for shelf in shelves if shelf.name == record.shelf)
+    same = (s for s in first if record.id < len(s) and s.records([record.id]) == [record])
+    return next(same, last)

@@ -6,10 +6,11 @@ from typing import Any
 import streamlit as st
 
 import rxnscope
-from rxnscope.app import widgets
-from rxnscope.app.views import collections, planning, upload, wells
+from rxnscope.app import url, widgets
+from rxnscope.app.held import HeldFile, Stored
+from rxnscope.app.views import placed, planning, saved, trust, upload, wells
 from rxnscope.examples import PLATES
-from rxnscope.pictures import markup, plates
+from rxnscope.pictures import collections, markup
 from rxnscope.pipeline import Pipeline
 from rxnscope.readers.formats import read_path
 from rxnscope.readers.reading import AS_SAVED
@@ -17,50 +18,71 @@ from rxnscope.readers.table import Table
 from rxnscope.results import YIELD_MODELS
 from rxnscope.store.collection import opened
 from rxnscope.store.folders import CAMPAIGNS, parts_of
-from rxnscope.yields.campaign import Campaign, read_campaign
+from rxnscope.yields.campaign import read_campaign
 from rxnscope.yields.model import YieldModel
 from rxnscope.yields.saving import load_campaign
 
 _NEW = "A new file"
 _TABS = ("What worked", "How far to trust it", "Predict", "Next plate", "On the map")
+_FILE, _EXAMPLE, _NAME = "file", "example", "campaign"  # in the URL
+_OF_ONE_CAMPAIGN = (_EXAMPLE, "results", *wells.KEYS, *planning.KEYS, *placed.KEYS)
 
 
 def page() -> None:
-    st.session_state["page"] = "plates"
-    saved = CAMPAIGNS.names()
-    options = list(dict.fromkeys([_NEW, *saved, *PLATES]))
-    top = st.container(horizontal=True, vertical_alignment="bottom")
-    chosen = widgets.in_url("campaign", _NEW, widgets.one_of(options))
-    name = top.selectbox("Campaign", options, width=320, **chosen)
-    if name in saved:
-        with top.popover("Remove"):
-            if st.button("Delete this campaign and its model for good", type="primary"):
-                CAMPAIGNS.remove(name)
-                st.rerun()
+    file, names = upload.current(_FILE), CAMPAIGNS.names()
+    options = list(dict.fromkeys([_NEW, *names, *PLATES]))
+    saved.warn_if_gone(CAMPAIGNS, _NAME, options)
+    with (top := st.container(horizontal=True, vertical_alignment="bottom")):
+        default = file.stored.name if file and file.stored else _NEW
+        name = saved.choose(CAMPAIGNS, _NAME, options, default, _OF_ONE_CAMPAIGN)
+        remove = name in names and saved.removal(CAMPAIGNS, name)
+    if remove:
+        CAMPAIGNS.remove(name)
+        url.change({}, dropping=(_NAME, *_OF_ONE_CAMPAIGN))
+        st.rerun()
+    if name in names:
         _fitted(name, load_campaign(name))
-        return
-    table = (
-        _example(name) if name in PLATES else upload.table("A table with one well a row", "plate")
+    elif name in PLATES:
+        _unfitted(_example(name), None, name)
+    elif file and not file.stored:
+        with top:
+            table = upload.opened(file, _FILE)
+        _unfitted(table, file)
+    else:
+        if file and file.stored:
+            widgets.notice(file.stored.message)
+        _welcome()
+
+
+def _welcome() -> None:
+    st.html(
+        markup.welcome(
+            "What worked, and what should you run next?",
+            "Upload a plate to see which reagents helped. Then fit a yield model, learn how far "
+            "it can be trusted on a new substrate, and let it choose the next plate.",
+        )
     )
-    if table is None:
-        examples = st.container(horizontal=True)
-        for example in PLATES:
-            examples.button(
-                f"Try the {example}", on_click=st.query_params.update, args=({"campaign": example},)
-            )
-        return
+    upload.box("One well a row, with a column for each component and one for the result", _FILE)
+    examples = st.container(horizontal=True)
+    for example in PLATES:
+        examples.button(f"Try the {example}", on_click=url.change, args=({_NAME: example},))
+
+
+def _unfitted(table: Table, file: HeldFile | None, name: str = "") -> None:
+    key = _FILE if file else _EXAMPLE
     with st.expander("Columns and descriptors"):
-        reading = upload.with_roles(table, "plate")
-        own = upload.table("Your own descriptors, with a column of names to join by", "descriptors")
-    campaign = read_campaign([table], reading, [own] if own else [])
+        reading = upload.with_roles(table, key)
+        label = "Your own descriptors, with a column of names to join by"
+        own = upload.table(label, f"{key}-descriptors")
+    campaign = widgets.kept(read_campaign, [table], reading, [own] if own else [])
     widgets.notice(" ".join(campaign.notes))
-    row = st.container(horizontal=True, vertical_alignment="bottom")
-    name = row.text_input(
-        "Name", name if name in PLATES else upload.suggested_name(table), width=320
-    )
-    model = row.selectbox("Model", YIELD_MODELS, width=160)
-    if row.button("Fit and validate", type="primary"):
-        _fit(name.strip(), [table], model=model, descriptors=own or (), reading=reading)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = upload.name_for(table, key, "Name", name)
+        chosen = url.choice(f"{key}-model", YIELD_MODELS)
+        model = st.selectbox("Model", YIELD_MODELS, width=160, **chosen)
+        asked = st.button("Fit and validate", type="primary")
+    if asked:
+        _fit(name, [table], file, model=model, descriptors=own or (), reading=reading)
     wells.show(campaign)
 
 
@@ -69,15 +91,17 @@ def _example(name: str) -> Table:
     return read_path(PLATES[name], AS_SAVED)
 
 
-def _fit(name: str, tables: list[Table], **settings: Any) -> None:
+def _fit(name: str, tables: list[Table], file: HeldFile | None, **settings: Any) -> None:
+    def store() -> Stored:
+        rxnscope.fit_yields(name, tables, **settings)
+        spelt = CAMPAIGNS.path(name).name
+        return Stored(spelt, f'{tables[-1].name} is in the campaign "{spelt}".')
+
     with widgets.errors_shown():
-        with st.spinner(
-            "Fitting and validating: seconds for a plate, a minute for thousands of wells"
-        ):
-            rxnscope.fit_yields(name, tables, **settings)
-        upload.clear("plate")
-        upload.clear("results")
-        st.query_params.update({"campaign": CAMPAIGNS.path(name).name, "view": _TABS[1]})
+        waiting = "Fitting and validating: seconds for a plate, a minute for thousands of wells"
+        with st.spinner(waiting, show_time=True):
+            stored = file.store_once(store) if file else store()
+        st.query_params.from_dict({_NAME: stored.name, "view": _TABS[1]})
         st.rerun()
 
 
@@ -87,7 +111,7 @@ def _fitted(name: str, model: YieldModel) -> None:
         widgets.notice(" ".join(model.campaign.notes))
         wells.show(model.campaign)
     elif tab == _TABS[1]:
-        _trust(model.campaign, model)
+        trust.show(model)
     elif tab == _TABS[2]:
         planning.predict(model)
     elif tab == _TABS[3]:
@@ -95,7 +119,9 @@ def _fitted(name: str, model: YieldModel) -> None:
             planning.next_plate(model)
         _more_results(name, model)
     elif parts_of(folder):
-        collections.show(opened(folder, Pipeline.shipped()), Pipeline.shipped())
+        collection = opened(folder, pipeline := Pipeline.shipped())
+        st.html(collections.summary(collection))
+        placed.show(collection, pipeline)
     else:
         widgets.notice("A place on the map needs the structures of the reactants and the product.")
 
@@ -110,39 +136,9 @@ def _more_results(name: str, model: YieldModel) -> None:
         _fit(
             name,
             [campaign.as_read(), table],
+            upload.current("results"),
             model=kind,
             descriptors=own,
             replace=True,
             reading=reading,
         )
-
-
-def _trust(campaign: Campaign, model: YieldModel) -> None:
-    doubtful = "no skill" in model.verdict or "no better" in model.verdict
-    widgets.notice(model.verdict, "warning" if doubtful else "info")
-    trials = [*model.trials[1:], model.trials[0]]  # the sterner test comes first
-    for column, trial in zip(st.columns(len(trials), gap="medium"), trials, strict=True):
-        score = trial.scores
-        title = score.split.replace("unseen:", "Unseen: ").replace("random", "Random wells")
-        rows = [
-            ("R²", score.r2, score.baseline_r2),
-            (
-                "Rank correlation within each",
-                score.rank_correlation,
-                score.baseline_rank_correlation,
-            ),
-            ("Best of the top three conditions", score.best_of_top3, score.best_of_usual3),
-            ("Mean absolute error", score.mae, None),
-            ("Share inside the 90% intervals", score.coverage, None),
-        ]
-        cells = [
-            (a, f"{b:.3g}", "" if c is None else f"{c:.3g}") for a, b, c in rows if b is not None
-        ]
-        with column:
-            st.html(markup.headline(title, f"{score.n:,} wells"))
-            st.html(markup.table(("", "Model", "Baseline"), cells))
-            widgets.chart(plates.parity(campaign, trial), f"parity-{score.split}")
-    st.caption(
-        "The baseline adds up the mean of each factor's level; its top three are the conditions "
-        "that did best on the other substrates. Replicates stay on one side of every split."
-    )

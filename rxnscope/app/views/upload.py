@@ -1,83 +1,119 @@
-"""A file from the browser, with the roles of its columns proposed and open to correction."""
+"""A file from the browser, with the roles of its columns proposed and open to correction.
 
-import io
-from dataclasses import replace
+The URL holds the file's token under `key`, and how to read it under keys that start with `key`.
+"""
 
 import streamlit as st
 
-from rxnscope.app import widgets
+from rxnscope.app import held, url, widgets
+from rxnscope.app.held import HeldFile
 from rxnscope.chem.parsing import shorten
-from rxnscope.readers.formats import read_stream
-from rxnscope.readers.reading import ROLES, Reading
+from rxnscope.pictures import markup
+from rxnscope.readers.reading import AS_SAVED, ROLES, Reading
 from rxnscope.readers.roles import roles_of
 from rxnscope.readers.table import Table
 
 _ENCODINGS = ("utf-8", "cp1252", "utf-16", "gb18030", "shift_jis")
+_SCALES = ("as it looks", "percent", "fraction")
 
 
 def table(label: str, key: str) -> Table | None:
-    turn = st.session_state.get(f"turn-{key}", 0)
-    if (file := st.file_uploader(label, key=f"file-{key}-{turn}")) is None:
-        st.session_state.pop(f"table-{key}", None)
+    """The uploader, or the file that it was given."""
+    if (file := current(key)) and not file.stored:
+        return opened(file, key)
+    if file and file.stored:
+        widgets.notice(file.stored.message)
+    box(label, key)
+    return None
+
+
+def current(key: str) -> HeldFile | None:
+    if key not in st.query_params:
         return None
+    if (file := held.find(st.query_params[key])) is None:
+        widgets.notice(
+            "The app no longer holds the file that was uploaded here. "
+            "Upload it again, unless it was already stored.",
+            "warning",
+        )
+    elif file.storing.locked():  # by this page before a reload, or by another tab
+        with st.spinner("Still working on the file"), file.storing:
+            pass
+        st.rerun()  # what the page read before the wait is out of date
+    return file
 
-    def read(sheet: str | None) -> Table:
-        state = file.file_id, sheet, encoding
-        kept = st.session_state.setdefault(f"table-{key}", {})
-        if state not in kept:
-            for other in [each for each in kept if each[0] != file.file_id]:
-                del kept[other]
-            reading = Reading(encoding=encoding, sheet=sheet)
-            kept[state] = read_stream(io.BytesIO(file.getvalue()), file.name, reading)
-        return kept[state]
 
-    choices = st.container(horizontal=True)
-    encoding = "utf-8"
-    if not file.name.lower().endswith((".xlsx", ".parquet", ".pb.gz")):
-        encoding = choices.selectbox("Encoding", _ENCODINGS, key=f"encoding-{key}", width=160)
-    found = read(None)
-    if len(found.sheets) > 1:
-        found = read(choices.selectbox("Sheet", found.sheets, key=f"sheet-{file.file_id}"))
+def box(label: str, key: str) -> None:
+    def take() -> None:
+        if file := st.session_state[f"upload-{key}"]:
+            url.change({key: held.hold(file.name, file.getvalue())}, dropping=(key,))
+
+    st.file_uploader(label, key=f"upload-{key}", on_change=take)
+
+
+def opened(file: HeldFile, key: str) -> Table:
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    row.html(markup.headline(shorten(file.name, 60)), width="content")
+    row.button("Discard", f"discard-{key}", icon=":material/close:", on_click=url.change,
+               args=({}, (key,)), type="tertiary")  # fmt: skip
+    encoding = _ENCODINGS[0]
+    if not file.name.lower().endswith((".xlsx", ".xlsm", ".parquet", ".pb", ".pb.gz")):
+        chosen = url.choice(f"{key}-encoding", _ENCODINGS)
+        encoding = row.selectbox("Encoding", _ENCODINGS, width=130, **chosen)
+    found = file.table(encoding)
+    if len(sheets := found.sheets) > 1:
+        sheet = row.selectbox("Sheet", sheets, width=300, **url.choice(f"{key}-sheet", sheets))
+        found = found if sheet == sheets[0] else file.table(encoding, sheet)
     return found
 
 
-def clear(key: str) -> None:
-    """Empties the uploader, so that a second click cannot import the file twice."""
-    st.session_state[f"turn-{key}"] = st.session_state.get(f"turn-{key}", 0) + 1
-
-
 def with_roles(found: Table, key: str) -> Reading:
-    reading = Reading()
     if len(found.columns) == 1:
-        return reading
-    proposed = roles_of(found, reading)
-    st.caption(f"{len(found.rows):,} rows. Check what each column is taken for.")
-    edited = st.data_editor(
+        return AS_SAVED
+    proposed = widgets.kept(roles_of, found, AS_SAVED)
+    key_of_roles = f"{key}-role"
+    asked = (each.partition(":") for each in st.query_params.get_all(key_of_roles))
+    changed = {name: role for role, _, name in asked if role in ROLES and name in proposed}
+    roles = proposed | changed
+    editor = f"roles-{hash((found.name, *roles.items()))}"
+
+    def write() -> None:
+        edits = st.session_state[editor]["edited_rows"]
+        now = roles | {list(roles)[int(at)]: edit["role"] for at, edit in edits.items()}
+        st.query_params[key_of_roles] = [f"{r}:{n}" for n, r in now.items() if r != proposed[n]]
+
+    st.caption(
+        f"{len(found.rows):,} rows. Double-click a role to correct it. "
+        "An ignored column is kept, but no model reads it."
+    )
+    st.data_editor(
         [
             {
                 "column": name,
                 "role": role,
                 "holds": shorten(" · ".join(found.sample(name, 3)[:3]), 90),
             }
-            for name, role in proposed.items()
+            for name, role in roles.items()
         ],
         column_config={"role": st.column_config.SelectboxColumn(options=ROLES, required=True)},
         disabled=("column", "holds"),
         hide_index=True,
-        key=f"roles-{key}-{hash((found.name, *found.columns))}",
+        height="content",
+        key=editor,
+        on_change=write,
     )
-    changed = {e["column"]: e["role"] for e in edited if e["role"] != proposed[e["column"]]}
     scale = None
-    if "response" in (proposed | changed).values():
-        options = ("as it looks", "percent", "fraction")
-        scale = st.radio("The response is", options, horizontal=True, key=f"scale-{key}")
+    if "response" in roles.values():
+        chosen = url.choice(f"{key}-scale", _SCALES)
+        scale = st.radio("Read the response", _SCALES, horizontal=True, **chosen)
     if found.notes and not found.sheets:
         widgets.notice(" ".join(found.notes))
-    return replace(
-        reading, roles=changed, scale=scale if scale in ("percent", "fraction") else None
-    )
+    return Reading(roles=changed, scale=None if scale == _SCALES[0] else scale)
 
 
-def suggested_name(found: Table) -> str:
+def name_for(found: Table, key: str, label: str, default: str = "") -> str:
+    """Asks what to store the file as."""
     stem = found.name.partition(".")[0]
-    return "".join(c if c.isalnum() or c in "-_" else " " for c in stem).strip(" -_")[:60]
+    stem = "".join(c if c.isalnum() or c in "-_" else " " for c in stem).strip(" -_")[:60]
+    name = st.text_input(label, width=320, **url.text(f"{key}-name", default or stem))
+    return (name or "").strip()

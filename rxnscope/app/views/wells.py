@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rxnscope.app import widgets
+from rxnscope.app import url, widgets
 from rxnscope.pictures import markup, palette, plates
 from rxnscope.readers.rows import products_in
 from rxnscope.yields import effects
@@ -11,7 +11,8 @@ from rxnscope.yields.factors import SUBSTRATE
 from rxnscope.yields.planning import targets
 from rxnscope.yields.plates import Positions, positions
 
-_MOST_LEVELS = 60
+KEYS = ("plate", "factor", "down", "across", "every-level", "page")  # in the URL
+_FEW_LEVELS, _MOST_LEVELS = 14, 60
 
 
 def show(campaign: Campaign) -> None:
@@ -27,24 +28,35 @@ def show(campaign: Campaign) -> None:
 
 def _pick(campaign: Campaign, label: str, options: list[int]) -> int:
     names = {campaign.factors[at].name: at for at in options}
-    return names[st.selectbox(label, list(names))]
+    return names[st.selectbox(label, list(names), **url.choice(label.lower(), list(names)))]
 
 
 def _plate(campaign: Campaign, found: Positions) -> None:
     names = list(dict.fromkeys(found.plates))
-    plate = st.selectbox("Plate", names, width=320) if len(names) > 1 else names[0]
+    st.subheader("The wells")
+    plate = names[0]
+    if len(names) > 1:
+        plate = st.selectbox("Plate", names, width=320, **url.choice("plate", names))
     figure = plates.heat_map(campaign, found, plate)
     chart = st.plotly_chart(
-        figure, key="plate", on_select="rerun", selection_mode="points", config=palette.QUIET
+        figure,
+        key=f"wells-{hash((campaign.table.name, plate))}",
+        on_select="rerun",
+        selection_mode="points",
+        config=palette.QUIET,
     )
     for well in [at for at in widgets.clicked(chart.selection) if at < len(campaign.codes)][:1]:
-        cells = dict(zip(campaign.table.columns, campaign.table.rows[well], strict=True))
-        st.html(markup.facts({f"Row {well + 1}": cells[campaign.responses.column] or "no result"}))
-        row = st.container(horizontal=True)
-        for factor, code in zip(campaign.factors, campaign.codes[well], strict=True):
-            level = factor.levels[code]
-            name = "drawn" if level.name == level.smiles else level.name
-            row.html(markup.facts({factor.name: name}) + plates.structure(level.smiles), width=190)
+        with st.container(key=f"well-{well}", border=True):
+            _well(campaign, well)
+        widgets.scroll_to(f"well-{well}")
+
+
+def _well(campaign: Campaign, well: int) -> None:
+    cells = dict(zip(campaign.table.columns, campaign.table.rows[well], strict=True))
+    st.html(markup.facts({f"Row {well + 1}": cells[campaign.responses.column] or "no result"}))
+    row = st.container(horizontal=True)
+    for factor, code in zip(campaign.factors, campaign.codes[well], strict=True):
+        row.html(plates.captioned(factor.name, factor.levels[code]), width=190)
 
 
 def _crossed(campaign: Campaign) -> None:
@@ -65,11 +77,15 @@ def _effects(campaign: Campaign) -> None:
     order = sorted(campaign.designed, key=lambda at: "lig" not in campaign.factors[at].name.lower())
     at = _pick(campaign, "Factor", sorted(order, key=campaign.of_kind(SUBSTRATE).__contains__))
     factor, found = campaign.factors[at], effects.effects_of(campaign, at)[:_MOST_LEVELS]
-    widgets.chart(plates.ranked(factor, found), "effects")
+    chart, label = st.container(), f"Show {len(found)}, not only the best {_FEW_LEVELS}"
+    if len(found) > _FEW_LEVELS and not st.toggle(label, **url.switch("every-level")):
+        found = found[:_FEW_LEVELS]
+    with chart:
+        widgets.chart(plates.ranked(factor, found), "effects")
     row = st.container(horizontal=True)
     for rank, effect in enumerate(found[:3], 1):
-        if picture := plates.structure(factor.levels[effect.level].smiles):
-            row.html(markup.facts({f"{rank}.": f"{effect.effect:+.3g}"}) + picture, width=180)
+        if (level := factor.levels[effect.level]).smiles:
+            row.html(plates.captioned(f"{rank}.", level), width=165)
     repeated, spread = effects.replicate_spread(campaign)
     said = (
         f"{repeated:,} conditions, with a standard deviation of {spread:.2g}"
