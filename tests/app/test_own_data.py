@@ -7,15 +7,15 @@ expect = pytest.importorskip("playwright.sync_api").expect
 MARKUP = "<img src=//example.invalid/x> ![a](http://example.invalid/a.png)"
 
 
-def test_upload_lasso_and_download(page, reactions, tmp_path, lasso, settled, download):
+def test_upload_lasso_and_download(page, reactions, upload, lasso, settled, download):
     table = pd.DataFrame({"id": MARKUP, "reaction": [*reactions, MARKUP], MARKUP: MARKUP})
-    table.to_csv(tmp_path / "my eln.csv", index=False)
+    name = "**my** <b>eln :red[1] www.example.invalid.csv"
     page.goto("/collections")
-    page.locator("input[type=file]").set_input_files(tmp_path / "my eln.csv")
+    upload(page, name, table.to_csv(index=False))
+    expect(page.locator(".headline")).to_have_text(name)
     page.get_by_role("button", name="Import").click()
     expect(page.locator(".notice").first).to_contain_text("1 rejected")
     expect(page.locator("[class*=st-key-card-row]").first).to_contain_text(MARKUP)
-    expect(page.locator("table.plain")).to_contain_text("<img src=")
     settled()
 
     everything = pd.read_csv(download("Annotated table"))
@@ -26,6 +26,9 @@ def test_upload_lasso_and_download(page, reactions, tmp_path, lasso, settled, do
     expect(page.get_by_text(f"{len(inside)} rows selected")).to_be_visible()
     settled()
     assert pd.read_csv(download("Download the selection")).row.tolist() == inside
+    page.get_by_role("radio", name="Rejected (1)").click()
+    expect(page.locator("table.plain")).to_contain_text("<img src=")
+    settled()
     assert pd.read_csv(download("Download them")).reaction.tolist() == [MARKUP]
 
     report = download("HTML report").read_text()
@@ -39,7 +42,7 @@ def test_upload_a_plate_fit_predict_and_plan(page, plate, settled, download):
     table.replace({"dppf": MARKUP}).to_csv(plate, index=False)
     page.goto("/plates")
     page.locator("input[type=file]").set_input_files(plate)
-    expect(page.locator(".st-key-plate .scatterlayer .point")).to_have_count(len(table))
+    expect(page.locator("[class*=st-key-wells] .scatterlayer .point")).to_have_count(len(table))
     settled()
     page.get_by_role("button", name="Fit and validate").click()
     expect(page.get_by_text("fills gaps among known components well")).to_be_visible()
@@ -48,6 +51,7 @@ def test_upload_a_plate_fit_predict_and_plan(page, plate, settled, download):
     expect(page.locator(".headline").first).to_have_text(
         re.compile(r"Predicted yield: [\d.]+ 90% interval")
     )
+    expect(page.locator("label", has_text="base")).to_contain_text(re.compile("<.?img src"))
     settled()
     page.locator("input[type=file]").set_input_files(plate)
     assert pd.read_csv(download("Download the predictions")).prediction.corr(table["yield"]) > 0.95
