@@ -1,8 +1,8 @@
 import os
-import sys
 import threading
 import time
 import webbrowser
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -51,4 +51,6 @@ def app(port: int | None, no_browser: bool, address: str) -> None:
     warm_up_in_background()
     if not no_browser:
         threading.Thread(target=_open_browser, daemon=True).start()
-    sys.exit(cli.main(["run", str(Path(__file__).parents[1] / "app" / "server.py"), *flags]))
+    script = Path(__file__).parents[1] / "app" / "server.py"
+    with suppress(click.Abort):  # Ctrl-C is how the app is closed, and no failure
+        cli.main(["run", str(script), *flags], standalone_mode=False)
