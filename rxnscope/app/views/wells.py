@@ -1,5 +1,6 @@
 """What worked, with no model."""
 
+import numpy as np
 import streamlit as st
 
 from rxnscope.app import url, widgets
@@ -52,8 +53,9 @@ def _plate(campaign: Campaign, found: Positions) -> None:
 
 
 def _well(campaign: Campaign, well: int) -> None:
-    cells = dict(zip(campaign.table.columns, campaign.table.rows[well], strict=True))
-    st.html(markup.facts({f"Row {well + 1}": cells[campaign.responses.column] or "no result"}))
+    value, measure = campaign.responses.values[well], campaign.responses.measure
+    result = "no result" if np.isnan(value) else f"{value:.3g}"
+    st.html(markup.facts({"Row": well + 1, measure: result}))
     row = st.container(horizontal=True)
     for factor, code in zip(campaign.factors, campaign.codes[well], strict=True):
         row.html(plates.captioned(factor.name, factor.levels[code]), width=190)
@@ -87,12 +89,10 @@ def _effects(campaign: Campaign) -> None:
         if (level := factor.levels[effect.level]).smiles:
             row.html(plates.captioned(f"{rank}.", level), width=165)
     repeated, spread = effects.replicate_spread(campaign)
-    said = (
-        f"{repeated:,} conditions, with a standard deviation of {spread:.2g}"
-        if repeated
-        else "none"
+    deviation = f"{spread:.2g}" if repeated else None
+    st.html(
+        markup.facts({"Conditions run twice or more": repeated, "standard deviation": deviation})
     )
-    st.html(markup.facts({"Replicates": said}))
 
 
 def _best(campaign: Campaign) -> None:
