@@ -17,8 +17,7 @@ from streamlit.util import calc_hash
 
 import rxnscope.app
 
-QUIET = ["--disable-background-networking", "--disable-quic"]
-NO_GPU = ["--enable-unsafe-swiftshader", "--disable-gpu-compositing"]
+QUIET = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-quic"]
 # With no graphics card a map takes seconds to draw, so only the tests that use one draw it.
 NO_MAPS = """{
     const canvas = HTMLCanvasElement.prototype, real = canvas.getContext;
@@ -39,7 +38,7 @@ def browser():
 
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET + NO_GPU)
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 class Server(NamedTuple):

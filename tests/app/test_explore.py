@@ -43,15 +43,15 @@ def test_click_and_lasso_the_map_and_download(page, on_map, lasso, settled, down
     expect(page.get_by_text(re.compile(r"[\d,]+ reactions in this region"))).to_be_visible()
 
 
-def test_the_worked_example_then_markup_as_text(page, paste):
+def test_the_worked_example_then_markup_as_text_then_the_class(page, paste, settled):
     page.goto("/?focus=7&k=x")
     expect(page.locator(".st-key-card-hit-10")).to_be_attached()
     paste(page, "<b>aspirin</b> ![x](http://example.invalid/x.png)")
     expect(page.locator(".notice.error")).to_contain_text("<b>aspirin</b> ![x]")
 
-
-def test_the_class_has_a_bar_for_each_molecule(page):
-    page.goto("/?tab=Class&q=" + quote("Brc1cccnc1.OB(O)c1ccccc1>C1CCOC1>c1ccc(-c2cccnc2)cc1"))
+    paste(page, "Brc1cccnc1.OB(O)c1ccccc1>C1CCOC1>c1ccc(-c2cccnc2)cc1")
+    settled()
+    page.get_by_role("radio", name="Class", exact=True).click()
     expect(page.get_by_text("Suzuki coupling › Bromo Suzuki coupling")).to_be_visible()
     expect(page.locator(".bar.attention img")).to_have_count(4)
     expect(page.locator(".bar.attention").nth(2)).to_contain_text("THF")
