@@ -13,8 +13,9 @@ from dataclasses import replace
 import pandas as pd
 from shared import arguments, mapped_in_chunks
 
+from rxnscope import teaching
 from rxnscope.chem.holdout import frozen_products
-from rxnscope.classification import recipes, rules
+from rxnscope.classification import rules
 from rxnscope.classification.tree import OTHER, path_to
 from rxnscope.nn.weights import save_model
 from rxnscope.pipeline import Pipeline
@@ -30,11 +31,11 @@ def main():
         table = pd.read_csv(args.sets / "labelled.csv", dtype=str)
         rows = [*zip(table.reaction, table.label, strict=True), *((t, "") for t in lines("spread"))]
         frozen = frozen_products(lines("frozen") + lines("validation") + lines("held-out-centres"))
-        training, validation = recipes.lessons(pipeline, rows, frozen, None)
+        training, validation = teaching.lessons(pipeline, rows, frozen, None)
         counts = Counter(example.label for example in training)
         large = sorted(code for code, count in counts.items() if count >= 100 and code != OTHER)
         left_out = random.Random(0).sample(large, 10)
-        model = recipes.fit_named(training, validation, 10, pipeline.device, left_out=left_out)
+        model = teaching.fit_named(training, validation, 10, pipeline.device, left_out=left_out)
         save_model(model, args.model)
 
     blind, names = replace(pipeline, model=str(args.model)), rules.names()

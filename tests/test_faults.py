@@ -90,3 +90,16 @@ def test_a_read_only_store_is_read_and_refuses_changes(command, home, tables, mo
         result = command("collection", *call)
         assert result.exit_code == 1 and "Read-only file system" in result.stderr
     assert {path: path.stat().st_mtime_ns for path in home.rglob("*")} == before
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("corrections.json", "[1]"), ("corrections.json", '{"99": "C>>O"}'), ("corrections.json", '{"1": 2}'),
+     ("about.json", '{"format": 1}'), ("part-000001/about.json", '{"format": 1}'), ("about.json", "")],
+)  # fmt: skip
+def test_a_damaged_record_of_a_collection_is_named(command, home, tables, name, text):
+    shutil.copytree(tables.parent / "format-1", home)
+    (path := home / "collections/lab" / name).write_text(text)
+    result = command("collection", "export", "lab")
+    assert result.exit_code == 1 and str(path) in result.stderr and "damaged" in result.stderr
+    assert command("collection", "list").exit_code == 0 and path.read_text() == text

@@ -1,7 +1,7 @@
 """A reaction with its atom map, and so with its roles: reactants, reagents and the product."""
 
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
@@ -13,6 +13,7 @@ from rxnscope.chem import arrays
 from rxnscope.chem.crg import CRG, REORDERED, condense
 from rxnscope.chem.molecule import Molecule, output_order, read_molecule
 from rxnscope.chem.reaction import Reaction, Species, dotted, substances
+from rxnscope.errors import ReactionError
 
 UNSURE = 0.5  # a map less likely than this to be right needs a chemist's eye
 _MOST_SYMMETRIES = 64
@@ -153,6 +154,9 @@ class MappedReaction:
     def _givers(self, source: np.ndarray) -> list[int]:
         owners = set(np.array(self.starts).searchsorted(source, "right").tolist())
         return sorted(owner - 1 for owner in owners if owner)
+
+
+MapAll = Callable[[Sequence[str]], Sequence[MappedReaction | ReactionError]]
 
 
 def _symmetries(molecule: Molecule) -> list[np.ndarray]:

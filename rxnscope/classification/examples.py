@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from rxnscope.chem import reagents
 from rxnscope.chem.holdout import products_of
-from rxnscope.chem.mapped import MappedReaction
+from rxnscope.chem.mapped import MapAll, MappedReaction
 from rxnscope.classification import rules
 from rxnscope.classification.batches import with_centre
 from rxnscope.classification.training import Example
-from rxnscope.pipeline import Pipeline
 
 
 def prepared(mapped: MappedReaction, label: str, bare_label: str | None) -> Example:
@@ -18,13 +17,13 @@ def prepared(mapped: MappedReaction, label: str, bare_label: str | None) -> Exam
     return Example(sides, label, bare_label, partial, frozenset(bystanders & reagents.solvents()))
 
 
-def taught(pipeline: Pipeline, rows: Sequence[tuple[str, str]]) -> list[tuple[Example, set[str]]]:
+def taught(map_all: MapAll, rows: Sequence[tuple[str, str]]) -> list[tuple[Example, set[str]]]:
     """From (reaction, label) pairs: each example with its products.
 
     The rules label a reaction that has no label of its own.
     """
     found = []
-    for mapped, (_, label) in zip(pipeline.map([text for text, _ in rows]), rows, strict=True):
+    for mapped, (_, label) in zip(map_all([text for text, _ in rows]), rows, strict=True):
         if isinstance(mapped, MappedReaction):
             whole, bare = rules.label(mapped), rules.label(mapped, reagents=False)
             # A given label that rests on the reagents cannot be kept once they are gone.

@@ -1,7 +1,7 @@
 """Trains SynCat, as published or as shipped."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,7 +47,7 @@ def train_classifier(
     ]
     size = min(BATCH, max(len(examples) // 8, 8))
 
-    def batches() -> list[list[Example]]:
+    def batches() -> Iterator[tuple[list[Example], Batch]]:
         varied = [_varied(e, bystanders, chance) if model.centre else e for e in examples]
         chance.shuffle(varied)
         # Sorting a few batches' worth by their number of molecules saves most of the padding.
@@ -56,10 +56,10 @@ def train_classifier(
             part = sorted(varied[start : start + span], key=lambda e: len(e.sides.inputs))
             found += [part[at : at + size] for at in range(0, len(part), size)]
         chance.shuffle(found)
-        return found
+        return ((each, Batch([example.sides for example in each], model.device)) for each in found)
 
-    def loss_of(chosen: list[Example]) -> Tensor:
-        output = model(Batch([example.sides for example in chosen], model.device))
+    def loss_of(built: tuple[list[Example], Batch]) -> Tensor:
+        chosen, output = built[0], model(built[1])
         wanted = torch.tensor([number[example.label] for example in chosen], device=model.device)
         loss = functional.nll_loss(output.log_probabilities[-1], wanted)
         if model.centre and "attention" not in model.without:

@@ -120,7 +120,7 @@ def encoder(
     from rxnscope.pipeline import Pipeline
 
     frozen, rows = _frozen(exclude), _labelled(files, label)
-    prepare = partial(examples_of, Pipeline.shipped(device))
+    prepare = partial(examples_of, Pipeline.shipped(device).map)
     chunks = in_chunks(prepare, rows, progress="Mapping", workers=workers)
     examples = [each for chunk in chunks for each in chunk if each.products.isdisjoint(frozen)]
     if len(examples) < 2:
@@ -168,7 +168,8 @@ def classifier(
     **ablations: Any,
 ) -> None:
     """Train a classifier on FILES, and report its held-out accuracy and MCC."""
-    from rxnscope.classification import own, recipes
+    from rxnscope import teaching
+    from rxnscope.classification import own
     from rxnscope.nn.weights import save_model
     from rxnscope.pipeline import Pipeline
 
@@ -188,12 +189,12 @@ def classifier(
         _frozen(exclude),
     )
     if recipe == "named":
-        training, validation = recipes.lessons(pipeline, rows, frozen, workers)
-        model = recipes.fit_named(
+        training, validation = teaching.lessons(pipeline, rows, frozen, workers)
+        model = teaching.fit_named(
             training, validation, epochs or 10, pipeline.device, path, **settings
         )
     else:
         paper = settings if recipe == "paper" else None
-        model = recipes.fit_labelled(pipeline, rows, frozen, epochs, paper)
+        model = teaching.fit_labelled(pipeline, rows, frozen, epochs, paper)
     save_model(model, path)
     click.echo(model.settings["report"])

@@ -8,9 +8,8 @@ import numpy as np
 
 from rxnscope.chem import crg
 from rxnscope.chem.holdout import products_of
-from rxnscope.chem.mapped import MappedReaction
+from rxnscope.chem.mapped import MapAll, MappedReaction
 from rxnscope.chem.similarity import UNARY_BITS, unary_bits
-from rxnscope.pipeline import Pipeline
 
 _LEAST_CONFIDENCE = 0.3
 _SIMILAR_PRODUCTS = 4
@@ -25,10 +24,10 @@ class Example(NamedTuple):
     products: set[str]
 
 
-def examples_of(pipeline: Pipeline, rows: Sequence[tuple[str, str]]) -> list[Example]:
+def examples_of(map_all: MapAll, rows: Sequence[tuple[str, str]]) -> list[Example]:
     """From (reaction, label) pairs. An unlabelled reaction whose map is a guess is passed over."""
     examples = []
-    for mapped, (_, label) in zip(pipeline.map([text for text, _ in rows]), rows, strict=True):
+    for mapped, (_, label) in zip(map_all([text for text, _ in rows]), rows, strict=True):
         if isinstance(mapped, MappedReaction) and (label or mapped.confidence >= _LEAST_CONFIDENCE):
             graph, small = mapped.graph, mapped.small_donors()
             partial = mapped.graph_without(small) if small else None

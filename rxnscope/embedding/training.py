@@ -1,8 +1,9 @@
 """Contrastive training of the encoder."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,7 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from rxnscope.chem import crg
-from rxnscope.chem.features import batch_of
+from rxnscope.chem.features import GraphBatch, batch_of
 from rxnscope.chem.similarity import UNARY_BITS
 from rxnscope.embedding.examples import Example, class_numbers, draw_batches
 from rxnscope.embedding.model import Encoder
@@ -27,6 +28,13 @@ _LEVELS = [crg.OUTCOME, crg.SAME_CENTRE, crg.WITH_LEAVING_GROUPS, crg.SURROUNDIN
 _BY_KEYS, _WITHIN_A_CLASS = (0.55, 0.22, 0.15, 0.08), (0.04, 0.03, 0.02, 0.03)
 
 
+class _Targets(NamedTuple):
+    graphs: GraphBatch
+    centres: np.ndarray  # [graphs, graphs]: the similarities that are aimed for
+    bits: np.ndarray  # of the products' fingerprints
+    rows: np.ndarray  # [graphs], in `bits`
+
+
 def train_encoder(
     examples: Sequence[Example], out: Path, recipe: str, epochs: int, device: torch.device
 ) -> Encoder:
@@ -37,18 +45,21 @@ def train_encoder(
     classes = class_numbers(examples)
     steps = math.ceil(len(examples) / BATCH)
 
-    def batches() -> Sequence[np.ndarray]:
-        if recipe == "paper":
-            return np.array_split(chance.permutation(len(examples)), steps)
-        return list(draw_batches(examples, BATCH, steps, chance))
+    def views_of(chosen: np.ndarray) -> GraphBatch:
+        return view(batch_of([examples[index].graph for index in chosen] * 2), chance)
 
-    def loss_of(chosen: np.ndarray) -> Tensor:
-        batch = [examples[index] for index in chosen]
+    def batches() -> Iterator[tuple[GraphBatch, _Targets | None]]:
         if recipe == "paper":
-            return _nt_xent(model, batch, chance)
-        viewed = [batch[index] for index in chance.permutation(len(batch))[:_VIEWED]]
-        focus = _focus_loss(model, batch, classes[chosen], chance)
-        return focus + 0.05 * _nt_xent(model, viewed, chance)
+            for chosen in np.array_split(chance.permutation(len(examples)), steps):
+                yield views_of(chosen), None
+            return
+        for chosen in draw_batches(examples, BATCH, steps, chance):
+            targets = _targets([examples[index] for index in chosen], classes[chosen], chance)
+            yield views_of(chance.permutation(chosen)[:_VIEWED]), targets
+
+    def loss_of(batch: tuple[GraphBatch, _Targets | None]) -> Tensor:
+        contrast, targets = _nt_xent(model, batch[0]), batch[1]
+        return _focus_loss(model, targets) + 0.05 * contrast if targets else contrast
 
     def after_epoch(epoch: int) -> str:
         save_model(model, out)
@@ -58,18 +69,17 @@ def train_encoder(
     return model
 
 
-def _nt_xent(model: Encoder, batch: Sequence[Example], chance: np.random.Generator) -> Tensor:
+def _nt_xent(model: Encoder, views: GraphBatch) -> Tensor:
     """The paper's equation 1: each of 2N views must pick out the other view of its reaction."""
-    views = view(batch_of([example.graph for example in batch] * 2), chance)
     z = functional.normalize(model.projection(model.pooled(views)).float())
     logits = (matmul(z, z.T) / _TEMPERATURE).fill_diagonal_(-1e4)
-    partner = torch.arange(len(z), device=z.device).roll(len(batch))
+    partner = torch.arange(len(z), device=z.device).roll(len(z) // 2)
     return functional.cross_entropy(logits, partner)
 
 
-def _focus_loss(
-    model: Encoder, batch: Sequence[Example], classes: np.ndarray, chance: np.random.Generator
-) -> Tensor:
+def _targets(
+    batch: Sequence[Example], classes: np.ndarray, chance: np.random.Generator
+) -> _Targets:
     # A reaction without its small donors is a further row, with the whole reaction's targets.
     partial = {
         at: example.without_donor
@@ -77,7 +87,7 @@ def _focus_loss(
         if example.without_donor and chance.random() < 0.5
     }
     rows = np.array([*range(len(batch)), *partial])
-    centre, context = model.parts(batch_of([*(e.graph for e in batch), *partial.values()]))
+    graphs = batch_of([*(e.graph for e in batch), *partial.values()])
 
     keys = np.array([example.keys[_LEVELS] for example in batch])[rows]
     agree = keys[:, None] == keys[None]
@@ -91,6 +101,12 @@ def _focus_loss(
     bits = np.zeros((BATCH, UNARY_BITS), np.float32)
     for at, example in enumerate(batch):
         bits[at, example.bits] = 1
+    return _Targets(graphs, wanted, bits, rows)
+
+
+def _focus_loss(model: Encoder, targets: _Targets) -> Tensor:
+    graphs, wanted, bits, rows = targets
+    centre, context = model.parts(graphs)
     held = torch.as_tensor(bits, device=model.device)
     shared = (held @ held.T).float()
     shared = shared[rows][:, rows]

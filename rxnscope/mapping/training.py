@@ -26,6 +26,7 @@ SIZES = {
 }
 
 Lesson = tuple[Problem, np.ndarray]
+Marked = tuple[Batch, Tensor, Tensor]  # with its wrong pairs [B, P, R + 1] and counted atoms [B, P]
 
 
 def split(texts: Iterable[str], frozen: frozenset[str]) -> tuple[list[Reaction], list[Reaction]]:
@@ -65,25 +66,29 @@ def fit_scorer(
     counts = Counter(example.centre for example in examples)
     shares = [counts[example.centre] ** -levelling for example in examples]
 
-    def batches() -> list[list[Lesson]]:
-        drawn = chance.choices(range(len(examples)), shares, k=len(examples))
-        lessons = [vary(examples[at], spectators, examples[at - 3].product, chance) for at in drawn]
+    def drawn() -> list[list[Lesson]]:
+        rows = chance.choices(range(len(examples)), shares, k=len(examples))
+        lessons = [vary(examples[at], spectators, examples[at - 3].product, chance) for at in rows]
         found = list(_batches(lessons))
         chance.shuffle(found)
         return found
 
+    def batches() -> Iterator[Marked]:
+        return (_marked(lessons, device) for lessons in drawn())
+
     def after_epoch(epoch: int) -> str:
         save_model(model, out)
         with torch.inference_mode():
-            losses = [_surprise(model, batch)[-1].sum().item() for batch in _batches(held_back)]
+            marked = (_marked(lessons, device) for lessons in _batches(held_back))
+            losses = [_surprise(model, each)[-1].sum().item() for each in marked]
         return f"Validation loss {sum(losses) / max(len(held_back), 1):.4f}."
 
-    def loss_of(lessons: list[Lesson]) -> Tensor:
-        *early, last = _surprise(model, lessons)
+    def loss_of(marked: Marked) -> Tensor:
+        *early, last = _surprise(model, marked)
         # Some labels are wrong: the logarithm bounds what one reaction can pull.
         return sum((0.15 * (1 + loss / 4).log() for loss in early), (1 + last / 4).log()).mean()
 
-    steps = len(batches())
+    steps = len(drawn())
     fit(model, batches, loss_of, epochs=epochs, steps_an_epoch=steps, after_epoch=after_epoch,
         learning_rate=4e-3)  # fmt: skip
     return model
@@ -94,9 +99,9 @@ def _batches(lessons: Sequence[Lesson]) -> Iterator[list[Lesson]]:
         yield [lessons[index] for index in chosen]
 
 
-def _surprise(model: PairScorer, lessons: Sequence[Lesson]) -> list[Tensor]:
-    """Each round's negative log-likelihood [B]. Any symmetry-equivalent atom is right."""
-    batch = Batch([problem for problem, _ in lessons], model.device)
+def _marked(lessons: Sequence[Lesson], device: torch.device) -> Marked:
+    """Any symmetry-equivalent atom is right."""
+    batch = Batch([problem for problem, _ in lessons], device)
     wanted = np.zeros(batch.product.rows.shape, np.int64)
     for at, (_, classes) in enumerate(lessons):
         wanted[at, : len(classes)] = classes
@@ -108,7 +113,12 @@ def _surprise(model: PairScorer, lessons: Sequence[Lesson]) -> list[Tensor]:
     wrong = torch.bmm(twins, right) == 0
     # A label that joins two elements teaches nothing.
     possible = (~wrong[..., :-1] & batch.tensor(batch.likeness > 0)).any(-1) | ~wrong[..., -1]
-    counted = possible & batch.tensor(batch.product.rows >= 0)
+    return batch, wrong, possible & batch.tensor(batch.product.rows >= 0)
+
+
+def _surprise(model: PairScorer, marked: Marked) -> list[Tensor]:
+    """Each round's negative log-likelihood [B]."""
+    batch, wrong, counted = marked
     return [
         -(scores.clamp(min=-40).masked_fill(wrong, -60).logsumexp(-1) * counted).sum(-1)
         for scores in model(batch)

@@ -2,7 +2,9 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import torch
@@ -13,6 +15,7 @@ from rxnscope.nn.devices import training_precision
 from rxnscope.nn.weights import Model
 
 Batch = TypeVar("Batch")
+_AHEAD = 4
 
 
 def fit(
@@ -27,7 +30,10 @@ def fit(
     optimisers: list[torch.optim.Optimizer] | None = None,
     quiet: bool = False,
 ) -> None:
-    """Warms up, then anneals to zero. `after_epoch` validates, saves, and returns a report."""
+    """Warms up, then anneals to zero. `after_epoch` validates, saves, and returns a report.
+
+    On an accelerator, another thread builds the next batches while this one trains.
+    """
     optimisers = optimisers or default_optimisers(model, learning_rate)
     steps = epochs * steps_an_epoch
     warm_up = min(100, steps // 10 + 1)
@@ -40,7 +46,7 @@ def fit(
         for epoch in range(1, epochs + 1):
             model.train()
             losses = []
-            for batch in batches():
+            for batch in batches() if model.device.type == "cpu" else ahead(batches()):
                 with training_precision(model.device):
                     loss = loss_of(batch)
                 model.zero_grad()
@@ -56,6 +62,15 @@ def fit(
             if not quiet:
                 mean = torch.stack(losses).mean().item() if losses else math.nan
                 bar.write(f"Epoch {epoch}: loss {mean:.4f}. {report}", file=sys.stderr)
+
+
+def ahead(batches: Iterable[Batch]) -> Iterator[Batch]:
+    remaining = iter(batches)
+    with ThreadPoolExecutor(1) as builder:
+        coming = deque(builder.submit(next, remaining, None) for _ in range(_AHEAD))
+        while (batch := coming.popleft().result()) is not None:
+            coming.append(builder.submit(next, remaining, None))
+            yield batch
 
 
 def default_optimisers(model: nn.Module, learning_rate: float) -> list[torch.optim.Optimizer]:

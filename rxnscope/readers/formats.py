@@ -87,8 +87,8 @@ def _lines(file: BinaryIO, name: str, encoding: str) -> Iterator[str]:
             yield line.removeprefix("\ufeff")  # on any line, since files get joined
     except UnicodeError:
         raise InputError(
-            f"{name} is not {encoding.upper()} text. Save it as UTF-8, or name its encoding, "
-            "as in --encoding cp1252 or --encoding utf-16."
+            f"{name} is not {encoding.upper()} text. Save it as UTF-8, or name its encoding: "
+            "choose it in the app, or add --encoding cp1252 or --encoding utf-16 to the command."
         ) from None
     finally:
         if not file.closed:

@@ -15,13 +15,14 @@ from rxnscope.atlas.library import open_library
 from rxnscope.atlas.shelf import Shelf, query
 from rxnscope.chem.identity import without_tautomers
 from rxnscope.embedding.focus import CENTRE_SIZE, CONTEXT_SIZE, weights
+from rxnscope.errors import StorageError
 from rxnscope.files import read_json
 from rxnscope.parquet import read_parquet
 from rxnscope.pipeline import Pipeline
 from rxnscope.readers.rows import Row
 from rxnscope.readers.table import distinct_names, unused_name
 from rxnscope.store.annotation import SCHEMA, annotate
-from rxnscope.store.folders import parts_of, read_about
+from rxnscope.store.folders import parts_of, read_about, rows_in
 from rxnscope.store.parts import GIVEN, READ, found_in
 
 CORRECTIONS = "corrections.json"
@@ -152,6 +153,12 @@ def lines_of(table: pa.Table) -> tuple[Iterator[dict[str, Any]], export.Columns]
 
 def corrections_in(folder: Path) -> dict[int, str]:
     saved = read_json(folder / CORRECTIONS) if (folder / CORRECTIONS).exists() else {}
+    rows = rows_in(folder) if saved else 0
+    if not isinstance(saved, dict) or not all(
+        row.isdecimal() and 1 <= int(row) <= rows and isinstance(text, str)
+        for row, text in saved.items()
+    ):
+        raise StorageError(f"{folder / CORRECTIONS} is damaged.")
     return dict(sorted((int(row), text) for row, text in saved.items()))
 
 

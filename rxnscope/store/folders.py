@@ -128,7 +128,16 @@ def read_about(folder: Path) -> dict[str, Any]:
         raise StorageError(f"{folder / ABOUT} is damaged.")
     if about["format"] > FORMAT:
         raise StorageError(f'"{folder.name}" was saved by a newer rxnscope. Upgrade to open it.')
-    return about
+    return _About(folder / ABOUT, about)
+
+
+class _About(dict[str, Any]):
+    def __init__(self, path: Path, facts: dict[str, Any]) -> None:
+        super().__init__(facts)
+        self.path = path
+
+    def __missing__(self, key: str) -> None:
+        raise StorageError(f'{self.path} is damaged: it lacks "{key}".')
 
 
 def parts_of(folder: Path) -> list[Path]:

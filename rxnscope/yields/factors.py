@@ -1,6 +1,7 @@
 """What a campaign varies. Every factor is a list of levels, be they ligands or temperatures."""
 
 import math
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -45,6 +46,8 @@ class Level(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def label_of(smiles: str) -> str:
+    if re.fullmatch(r"\[[A-Z][a-z]?]", smiles):  # a bare metal does not say what form it was in
+        return smiles[1:-1]
     names = joined(smiles.split("."))
     return names[0][0] if len(names) == 1 and names[0][0] in by_own_name() else smiles
 

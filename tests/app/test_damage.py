@@ -72,7 +72,7 @@ def test_a_read_only_store_can_be_read_and_refuses_changes(visit, store, plate, 
     assert not visit("plates", campaign="plate", view="Predict").error
 
 
-@pytest.mark.parametrize("name", [assets.MAPPER, assets.INDEX])
+@pytest.mark.parametrize("name", [assets.MAPPERS[0], assets.INDEX])
 def test_a_damaged_asset_is_named(visit, store, tmp_path, monkeypatch, name):
     (copy := tmp_path / "assets").mkdir()
     for each in (*assets.BUILT_TOGETHER, assets.MANIFEST):

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from rxnscope import InputError
 from rxnscope.nn.devices import choose_device
+from rxnscope.nn.fitting import ahead
 from rxnscope.nn.layers import GINE, MLP, Edges
 
 CPU = torch.device("cpu")
@@ -41,3 +42,9 @@ def test_the_padded_fast_path_is_a_plain_mlp(rows):
 def test_a_missing_device_is_refused():
     with pytest.raises(InputError, match="cpu"):
         choose_device("tpu")
+
+
+def test_batches_built_ahead_come_whole_and_in_order():
+    assert list(ahead(iter(range(11)))) == list(range(11))
+    with pytest.raises(ZeroDivisionError):
+        list(ahead(1 / number for number in (2, 1, 0)))

@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 
+from rxnscope.atlas.library import open_library
 from rxnscope.chem.holdout import is_validation, products_of
 from rxnscope.chem.mapped import MappedReaction
 from rxnscope.classification import rules
@@ -35,7 +36,9 @@ def lessons(
     """To train on and to validate on, from (reaction, label or nothing) pairs."""
     training: list[Example] = []
     validation: list[Example] = []
-    for chunk in in_chunks(partial(taught, pipeline), rows, progress="Labelling", workers=workers):
+    for chunk in in_chunks(
+        partial(taught, pipeline.map), rows, progress="Labelling", workers=workers
+    ):
         for example, products in chunk:
             if products.isdisjoint(frozen):
                 (validation if is_validation(min(products), 30) else training).append(example)
@@ -93,8 +96,6 @@ def fit_labelled(
     paper: dict[str, Any] | None,
 ) -> SynCat:
     """Fine-tunes the shipped model or, given the `paper` model's settings, trains that anew."""
-    from rxnscope.atlas.library import open_library
-
     rows = [row for row in rows if row[1]]
     chunks = in_chunks(pipeline.map, [text for text, _ in rows], progress="Mapping", workers=1)
     labelled = [
