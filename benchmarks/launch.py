@@ -7,7 +7,6 @@ python benchmarks/launch.py
 
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
@@ -15,31 +14,21 @@ import time
 
 import psutil
 from playwright.sync_api import sync_playwright
+from shared import served
 
 SUZUKI = "OB(O)c1ccccc1.Brc1cccnc1>>c1ccc(-c2cccnc2)cc1"
 
 
 def app(browser, environment):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
     page, start = browser.new_page(), time.perf_counter()
-    call = [sys.executable, "-m", "rxnscope", "app", "--no-browser", f"--port={port}"]
-    server = subprocess.Popen(call, env=environment, stdout=subprocess.DEVNULL)
-    try:
-        while server.poll() is None:
-            with socket.socket() as probe:
-                if not probe.connect_ex(("127.0.0.1", port)):
-                    break
-            time.sleep(0.05)
-        page.goto(f"http://127.0.0.1:{port}")
+    with served(environment) as (url, server):
+        page.goto(url)
         page.locator(".st-key-card-hit-1 img").wait_for(timeout=90_000)
         seconds = time.perf_counter() - start
         page.locator(".js-plotly-plot").wait_for()
-        return f"{seconds:.1f} s, {psutil.Process(server.pid).memory_info().rss / 1e9:.2f} GB"
-    finally:
-        server.terminate()
-        page.close()
+        memory = psutil.Process(server.pid).memory_info().rss / 1e9
+    page.close()
+    return f"{seconds:.1f} s, {memory:.2f} GB"
 
 
 def main():

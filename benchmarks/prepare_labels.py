@@ -54,15 +54,15 @@ def taught(pipeline, rows):
         if changes(best) > min(changes(ours) + 2.5, 11):
             found.append(("wasteful", None))
             continue
-        said = signature(best.smiles)
-        if other and said == signature(other.smiles):
+        said = signature(best.written())
+        if other and said == signature(other.written()):
             reason = "the teachers agree"
         elif changes(best) < changes(other) and changes(best) <= changes(ours):
             reason = "fewest changes"
         else:
             found.append(("undecided", None))
             continue
-        found.append((reason, ".".join(filter(None, (extra, best.smiles.partition(" ")[0])))))
+        found.append((reason, ".".join(filter(None, (extra, best.written().partition(" ")[0])))))
     return found
 
 
@@ -74,7 +74,7 @@ def public(pipeline, texts):
         plain = plainest_map(scored)
         as_whole = (plain.source < 0).sum() <= (label.sources[0] < 0).sum()
         wasteful = as_whole and plain.changes < changes(label) - 0.55
-        found.append(("public, wasteful", None) if wasteful else ("public", label.smiles))
+        found.append(("public, wasteful", None) if wasteful else ("public", label.written()))
     return found
 
 

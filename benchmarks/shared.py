@@ -2,8 +2,12 @@
 
 import argparse
 import json
+import socket
 import subprocess
+import sys
 import tempfile
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -50,3 +54,22 @@ def differences(texts, size=2**18):
     matrix = sparse.csr_matrix((values.astype(np.float32), (rows, bits)), (len(texts), size))
     matrix.eliminate_zeros()
     return normalize(matrix)
+
+
+@contextmanager
+def served(environment):
+    """The app's address and its process."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    call = [sys.executable, "-m", "rxnscope", "app", "--no-browser", f"--port={port}"]
+    server = subprocess.Popen(call, env=environment, stdout=subprocess.DEVNULL)
+    try:
+        while server.poll() is None:
+            with socket.socket() as probe:
+                if not probe.connect_ex(("127.0.0.1", port)):
+                    break
+            time.sleep(0.05)
+        yield f"http://127.0.0.1:{port}", server
+    finally:
+        server.terminate()

@@ -7,7 +7,6 @@ workers needs none of them.
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from rxnscope.chem.changes import describe
 from rxnscope.chem.mapped import MappedReaction
 from rxnscope.chem.parsing import lone_molecule
 from rxnscope.classification.tree import LEVELS
@@ -33,7 +32,7 @@ SEARCH_CHUNK = 10
 
 def map_rows(pipeline: Pipeline, rows: Sequence[Row]) -> list[AtomMap]:
     return [
-        AtomMap(*verdict(row, each), each.smiles, round(each.confidence, 3), describe(each.graph))
+        AtomMap(*verdict(row, each), each.smiles, round(each.confidence, 3), each.changes)
         if isinstance(each, MappedReaction)
         else AtomMap(*verdict(row, each))
         for row, each in zip(rows, outcomes(pipeline, rows), strict=True)
@@ -62,7 +61,7 @@ def classify_rows(pipeline: Pipeline, level: str, rows: Sequence[Row]) -> list[C
             found.append(Classification(number, status, message))
             continue
         if not naming.path:
-            message = f"{message} No class fits; the changes are: {describe(each.graph)}.".strip()
+            message = f"{message} No class fits; the changes are: {each.changes}.".strip()
         message = message if naming.familiar else f"{message} {WARNING}".strip()
         bars = bars_of(each, naming, min(LEVELS.index(level), len(naming.bars) - 1))
         molecules = tuple(MoleculeAttention(b.smiles, b.side, round(b.attention, 4)) for b in bars)

@@ -10,7 +10,9 @@ import numpy as np
 from rdkit import Chem
 
 from rxnscope.chem import arrays
+from rxnscope.chem.changes import describe
 from rxnscope.chem.crg import CRG, REORDERED, condense
+from rxnscope.chem.hydrolysis import wet
 from rxnscope.chem.molecule import Molecule, output_order, read_molecule
 from rxnscope.chem.reaction import Reaction, Species, dotted, substances
 from rxnscope.errors import ReactionError
@@ -46,6 +48,24 @@ class MappedReaction:
     def donors(self) -> list[int]:
         """The inputs that give atoms to the product."""
         return self._givers(self.sources[self.main])
+
+    @property
+    def rows(self) -> np.ndarray:
+        """For each reactant atom of `graph`, its place among all the inputs' atoms."""
+        return np.concatenate([np.arange(*self.starts[at : at + 2]) for at in self.donors])
+
+    @cached_property
+    def in_the_flask(self) -> "MappedReaction | None":
+        """Where it differs from the map that the models see; see `hydrolysis`."""
+        return None if (found := wet(self)) is self else found
+
+    @property
+    def shown(self) -> "MappedReaction":
+        return self.in_the_flask or self
+
+    @property
+    def changes(self) -> str:
+        return describe(self.shown.graph)
 
     @property
     def reactants(self) -> list[Molecule]:
@@ -89,6 +109,12 @@ class MappedReaction:
         sources = (*self.sources[: self.main], source, *self.sources[self.main + 1 :])
         return replace(self, sources=sources)
 
+    def swapping(self, first: int, second: int) -> "MappedReaction":
+        """With two input atoms in each other's place."""
+        moved = np.append(np.arange(self.starts[-1]), -1)
+        moved[[first, second]] = second, first
+        return replace(self, sources=tuple(moved[source] for source in self.sources))
+
     def with_tips_settled(self) -> "MappedReaction":
         """Swaps the two ends of an amidine or a carboxyl group if that spares their bonds."""
         if np.count_nonzero(self.graph.changes == REORDERED) < 2:
@@ -128,6 +154,9 @@ class MappedReaction:
     @cached_property
     def smiles(self) -> str:
         """Mapped reaction SMILES, with the reagents over the arrow."""
+        return self.shown.written()
+
+    def written(self) -> str:
         taken = np.concatenate([self.sources[self.main], *self._other_sources()])
         taken = taken[taken >= 0]
         numbers = np.zeros(self.starts[-1] + 1, int)

@@ -1,7 +1,5 @@
 """Which oxygen leaves in a condensation. Counting bonds cannot say, but the mechanism does."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from rxnscope.chem import crg
@@ -15,16 +13,11 @@ _CARBON, _NITROGEN, _OXYGEN = 6, 7, 8
 def with_likeliest_oxygens(mapped: MappedReaction) -> MappedReaction:
     """Swaps an oxygen of the product for one that leaves, while that breaks easier bonds."""
     while True:
-        graph, source = mapped.graph, mapped.sources[mapped.main]
-        rows = np.concatenate([np.arange(*mapped.starts[at : at + 2]) for at in mapped.donors])
+        graph, source, rows = mapped.graph, mapped.sources[mapped.main], mapped.rows
         changed = (graph.atoms[:, BEFORE, ELEMENT] == _OXYGEN) & (graph.flags & crg.CENTRE > 0)
         leaving = rows[(changed & (graph.flags & crg.IN_PRODUCT == 0))[: len(rows)]]
-        options = [mapped]
-        for atom in np.flatnonzero(changed[graph.node_of] & (source >= 0)):
-            for other in leaving:
-                moved = np.append(np.arange(mapped.starts[-1]), -1)
-                moved[[source[atom], other]] = other, source[atom]
-                options.append(replace(mapped, sources=tuple(moved[s] for s in mapped.sources)))
+        staying = source[changed[graph.node_of] & (source >= 0)]
+        options = [mapped, *(mapped.swapping(one, other) for one in staying for other in leaving)]
         options = [each for each in options if each.graph.made_or_broken <= graph.made_or_broken]
         if (best := min(options, key=lambda each: _effort(each.graph))) is mapped:
             return mapped

@@ -29,7 +29,7 @@ def calibrate(model: PairScorer, references: Sequence[Reaction]) -> str:
     blind = [Reaction(_unnumbered(each.inputs), _unnumbered(each.outputs)) for each in wanted]
     for reference, ours in zip(mapper(wanted, keep_map=True), mapper(blind), strict=True):
         if isinstance(reference, MappedReaction) and isinstance(ours, MappedReaction):
-            right.append(signature(ours.smiles) == signature(reference.smiles))
+            right.append(signature(ours.written()) == signature(reference.written()))
             distinct = {species.molecule.key: species.molecule for species in ours.inputs}
             problems.append(Problem(list(distinct.values()), ours.product))
     if min(sum(right), len(right) - sum(right)) < _FEWEST:

@@ -7,6 +7,7 @@ import numpy as np
 
 from rxnscope.chem.changes import unsourced
 from rxnscope.chem.crg import CENTRE
+from rxnscope.chem.hydrolysis import dry
 from rxnscope.chem.mapped import MappedReaction
 from rxnscope.chem.oxygens import with_likeliest_oxygens
 from rxnscope.chem.parsing import shorten
@@ -21,7 +22,7 @@ from rxnscope.mapping.supplied import supplied_map
 # Two misplaced atoms cost four bonds, while a right but surprising map (a sigmatropic shift, say)
 # costs no more than the obvious one.
 FAR_MORE_CHANGES = 4
-SURE = 0.93  # chosen on validation reactions
+SURE = 0.7  # chosen on validation reactions
 
 
 class Mapper:
@@ -113,7 +114,7 @@ class _Job:
             own = self._assemble(None)
             ours = own.graph.made_or_broken
             if theirs >= ours + FAR_MORE_CHANGES and _sourced(own) >= _sourced(mapped):
-                mapped = own
+                mapped, self.pins = own, None
                 self.repairs.append(
                     f"The supplied map makes or breaks {theirs} bonds where {ours} will do, "
                     "so it was redone. The keep-map option keeps it."
@@ -124,6 +125,9 @@ class _Job:
             mapped = mapped.with_fewest_flips()
         if not self.pins and mapped.graph.flips:  # the networks do not see stereochemistry
             mapped = with_likeliest_oxygens(mapped)
+        given, mapped = mapped, dry(mapped)
+        if self.pins:  # the user's own map is shown as it is
+            mapped.in_the_flask = None if given is mapped else given
         graph = mapped.graph
         if not (graph.flags & CENTRE).any():
             raise ReactionError(

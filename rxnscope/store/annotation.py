@@ -8,7 +8,6 @@ import pyarrow as pa
 
 from rxnscope.atlas.novelty import Placed, project
 from rxnscope.atlas.shelf import FACT_FIELDS, REACTION_FIELDS, fact_columns, reaction_columns
-from rxnscope.chem.changes import describe
 from rxnscope.chem.identity import identity, skeleton
 from rxnscope.outcomes import outcomes, usable, verdict
 from rxnscope.pipeline import Pipeline
@@ -48,7 +47,7 @@ def annotate(pipeline: Pipeline, rows: Sequence[tuple[Row, list[list[str]]]]) ->
             **fact_columns(sides["reactants"], sides["reagents"], sides["product"], rows[at][1]),
             **placed._asdict(),
             "mapped": mapped.smiles,
-            "changes": describe(mapped.graph),
+            "changes": mapped.changes,
             "confidence": round(mapped.confidence, 3),
             "superclass": naming.levels[0],
             "category": naming.levels[1],

@@ -81,3 +81,45 @@ def test_the_search_counts_bond_changes_as_the_graph_does(pipeline, reactions):
 def test_a_huge_reaction_shares_no_batch():
     small, huge = (Problem([read_molecule("C" * n)], read_molecule("C" * n)) for n in (20, 400))
     assert list(similar_sizes([small, huge, small])) == [[0, 2], [1]]
+
+
+@pytest.mark.parametrize(
+    ("substrate", "water", "product", "changes"),
+    [
+        ("COC(=O)c1ccccc1", "O", "OC(=O)c1ccccc1", "C–O formed; C–O broken"),
+        ("CCOC(=O)CCCC(=O)OCC", "[OH-].[Li+]", "OC(=O)CCCC(=O)O", "2 × C–O formed; 2 × C–O broken"),
+        ("CC1(c2ccccc2)OCCO1", "O", "CC(=O)c1ccccc1.OCCO", "C=O formed; 2 × C–O broken"),
+        ("CC(C)(C)OC(=O)CCc1ccccc1", "O", "OC(=O)CCc1ccccc1", "C–O broken"),
+        ("CC(=O)OCCc1ccccc1", "O", "OCCc1ccccc1", "C–O broken"),
+    ],
+)
+def test_water_gives_its_oxygen_but_does_not_move_the_embedding(substrate, water, product, changes):
+    (wet,) = rxnscope.map_reactions(f"{substrate}.{water}>>{product}")
+    assert wet.changes == changes == rxnscope.map_reactions(wet.mapped)[0].changes
+    texts = [f"{substrate}>>{product}", f"{substrate}>{water}>{product}", wet.mapped]
+    for keep in (False, True):
+        first, *rest = (each.embedding for each in rxnscope.embed(texts, keep_map=keep))
+        np.testing.assert_allclose(rest, [first] * 2, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("text", "mapped"),
+    [
+        ("CO.OC(=O)CCl>>COC(=O)CCl", "[CH3:1][OH:2].O[C:3](=[O:4])[CH2:5][Cl:6]>>[CH3:1][O:2][C:3](=[O:4])[CH2:5][Cl:6]"),
+        ("CC=O.OCCO>>CC1OCCO1", "[CH3:1][CH:2]=O.[OH:3][CH2:4][CH2:5][OH:6]>>[CH3:1][CH:2]1[O:3][CH2:4][CH2:5][O:6]1"),
+        ("CC[C@H](C)O.OC=O>>CC[C@@H](C)OC=O", "[CH3:1][CH2:2][C@H:3]([CH3:4])O.[OH:5][CH:6]=[O:7]>>[CH3:1][CH2:2][C@@H:3]([CH3:4])[O:5][CH:6]=[O:7]"),
+        ("CC[C@H](C)O.OC=O>>CC[C@H](C)OC=O", "[CH3:1][CH2:2][C@H:3]([CH3:4])[OH:5].O[CH:6]=[O:7]>>[CH3:1][CH2:2][C@H:3]([CH3:4])[O:5][CH:6]=[O:7]"),
+    ],
+    ids=["Fischer", "acetal", "Mitsunobu", "retention"],
+)  # fmt: skip
+def test_the_oxygen_that_leaves_is_the_mechanisms(text, mapped):
+    assert signature(rxnscope.map_reactions(text)[0].mapped) == signature(mapped)
+
+
+def test_only_doubted_reactions_reach_the_second_network(pipeline, reactions, monkeypatch):
+    asked, careful = [], pipeline.mapper.scorers[1]
+    score = careful.score
+    monkeypatch.setattr(careful, "score", lambda problems: asked.extend(problems) or score(problems))
+    garbled = "CC1CCC(O)C(N)C1.OCC(C)CCN>>NC1CC(C)(CO)C2CC(N)C(O)CC12C"
+    pipeline.map([reactions[0], garbled])
+    assert [len(problem.product) for problem in asked] == [16]

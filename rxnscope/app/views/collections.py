@@ -161,7 +161,7 @@ def _correct(collection: Collection, pipeline: Pipeline) -> None:
     row = st.number_input("Row", 1, len(collection), width=160, **chosen)
     if collection.usable[row - 1]:
         for _, mapped, above, _ in collections.rows(collection, np.array([row - 1]), pipeline):
-            st.html(markup.facts(above) + markup.reaction(mapped, numbered=True))
+            st.html(markup.facts(above) + markup.reaction(mapped.shown, numbered=True))
     else:
         widgets.notice(collection.table["message"][row - 1].as_py(), "warning")
     now = collection.table["mapped"][row - 1].as_py() or collection.text_of(row)

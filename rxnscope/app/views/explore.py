@@ -13,7 +13,6 @@ from rxnscope.atlas.library import open_library
 from rxnscope.atlas.novelty import FAR, KNOWN, Placed
 from rxnscope.atlas.search import Hit, making, nearest
 from rxnscope.atlas.shelf import LIBRARY, Record, Shelf
-from rxnscope.chem.changes import describe
 from rxnscope.chem.drawing import molecules_svg
 from rxnscope.chem.joining import joined
 from rxnscope.chem.mapped import UNSURE
@@ -90,7 +89,7 @@ def _header(query: Query, keep: url.Arguments) -> None:
         novelty = f"more novel than {min(placed.novelty, 99):.0f}% of patent reactions"
         others = ".".join(mapped.reagents)
         facts = {
-            "Changes": describe(mapped.graph),
+            "Changes": mapped.changes,
             "Confidence in the atom map": sure,
             "Verdict": placed.verdict
             if placed.verdict == KNOWN
@@ -109,7 +108,7 @@ def _header(query: Query, keep: url.Arguments) -> None:
                 "that matter and paste the reaction again; the rest are filled in."
             )
             st.checkbox("Keep my map even if it needs far more bond changes", **keep)
-    picture.html(markup.reaction(mapped, "large", numbered))
+    picture.html(markup.reaction(mapped.shown, "large", numbered))
     if mapped.repairs or mapped.remarks:
         widgets.notice(" ".join((*mapped.repairs, *mapped.remarks)))
     if not named.familiar:
