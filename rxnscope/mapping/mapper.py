@@ -8,25 +8,25 @@ import numpy as np
 from rxnscope.chem.changes import unsourced
 from rxnscope.chem.crg import CENTRE
 from rxnscope.chem.hydrolysis import dry
-from rxnscope.chem.mapped import MappedReaction
+from rxnscope.chem.mapped import UNSURE, MappedReaction
 from rxnscope.chem.oxygens import with_likeliest_oxygens
 from rxnscope.chem.parsing import shorten
 from rxnscope.chem.products import candidate_products
 from rxnscope.chem.reaction import Reaction, Species
 from rxnscope.errors import ReactionError
 from rxnscope.mapping.batches import Problem
-from rxnscope.mapping.model import PairScorer
+from rxnscope.mapping.model import IMPOSSIBLE, PairScorer
 from rxnscope.mapping.search import FREE, NO_SOURCE, Scored, best_map, by_product_map
 from rxnscope.mapping.supplied import supplied_map
 
 # Two misplaced atoms cost four bonds, while a right but surprising map (a sigmatropic shift, say)
 # costs no more than the obvious one.
 FAR_MORE_CHANGES = 4
-SURE = 0.7  # chosen on validation reactions
+SURE = 0.9  # chosen on validation reactions
 
 
 class Mapper:
-    """Each network after the first is asked only about the reactions that the last one doubts."""
+    """The second network is asked only where the first is in doubt; their scores are averaged."""
 
     def __init__(self, *scorers: PairScorer) -> None:
         self.scorers = scorers
@@ -50,6 +50,8 @@ class Mapper:
             for (job, output), scored in zip(asked, scores, strict=True):
                 job.consider(output, scored, calibration)
             doubted = [job for job in doubted if job.confidence < SURE]
+        for job in doubted:
+            job.set_aside_analogues()
         for at, job in jobs.items():
             try:
                 results[at] = job.finish()
@@ -96,12 +98,28 @@ class _Job:
         return min(confidence for _, confidence in self.found.values())
 
     def consider(self, output: int, scored: Scored, calibration: np.ndarray) -> None:
+        if earlier := self.scored.get(output):
+            scored = scored._replace(scores=(scored.scores + earlier.scores) / 2)
         self.scored[output], self.calibration = scored, calibration
         if output in self.candidates:
-            self.found[output] = self._search(output, None)
+            self.found[output] = self._search(scored, None)
 
-    def _search(self, output: int, pins: np.ndarray | None) -> tuple[np.ndarray, float]:
-        source, evidence = best_map(self.scored[output], pins)
+    def set_aside_analogues(self) -> None:
+        """An internal standard or an impurity can be fewer bonds from the product than the true
+        reactants are. A doubted map from one molecule yields to a surer one from the others."""
+        for output, (source, to_beat) in self.found.items():
+            scored = self.scored[output]
+            donors = np.unique(scored.molecule[source[source >= 0] % len(scored.molecule)])
+            others = np.append(~np.isin(scored.molecule, donors), True)
+            if len(donors) == 1 and others.sum() > len(source):
+                scores = np.where(others, scored.scores, IMPOSSIBLE)
+                scores -= np.logaddexp.reduce(scores, axis=1, keepdims=True)
+                rival, confidence = self._search(scored._replace(scores=scores), None)
+                if confidence > max(to_beat, UNSURE) and rival.min() >= 0:
+                    self.found[output] = rival, confidence
+
+    def _search(self, scored: Scored, pins: np.ndarray | None) -> tuple[np.ndarray, float]:
+        source, evidence = best_map(scored, pins)
         return source, 1 / (1 + math.exp(min(-evidence @ self.calibration, 50)))
 
     def problem(self, output: int) -> Problem:
@@ -148,7 +166,7 @@ class _Job:
             elif pins[at].min() > FREE:
                 source, confidence = pins[at], 1.0
             else:
-                source, confidence = self._search(at, pins[at])
+                source, confidence = self._search(self.scored[at], pins[at])
             if source.max() >= 0:
                 options.append((self._with_sources({at: source}, at, confidence), source))
         if not options:

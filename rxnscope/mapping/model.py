@@ -18,6 +18,9 @@ from rxnscope.nn.layers import MLP, Dense, Gather, matmul
 from rxnscope.nn.weights import Model
 
 IMPOSSIBLE = -1e4
+# Training leaves donors out more often than chemists do, so "no source" is marked down. Chosen on
+# validation reactions.
+_RELUCTANCE = 2.0
 _KEY = 32
 _LEVELS = ENVIRONMENTS + 1
 
@@ -142,7 +145,7 @@ class PairScorer(Model):
             for at, index in enumerate(chosen):
                 rows, columns = problems[index].shape
                 own = scores[at, :rows, : columns + 1].copy()
-                own[:, columns] = scores[at, :rows, -1]
+                own[:, columns] = scores[at, :rows, -1] - _RELUCTANCE
                 scored[index] = Scored(
                     own,
                     batch.product.orders[at, :rows, :rows].copy(),

@@ -119,7 +119,20 @@ def test_the_oxygen_that_leaves_is_the_mechanisms(text, mapped):
 def test_only_doubted_reactions_reach_the_second_network(pipeline, reactions, monkeypatch):
     asked, careful = [], pipeline.mapper.scorers[1]
     score = careful.score
-    monkeypatch.setattr(careful, "score", lambda problems: asked.extend(problems) or score(problems))
+    monkeypatch.setattr(
+        careful, "score", lambda problems: asked.extend(problems) or score(problems)
+    )
     garbled = "CC1CCC(O)C(N)C1.OCC(C)CCN>>NC1CC(C)(CO)C2CC(N)C(O)CC12C"
     pipeline.map([reactions[0], garbled])
     assert [len(problem.product) for problem in asked] == [16]
+
+
+def test_a_listed_analogue_of_the_product_is_not_its_source():
+    suzuki = "Brc1cccnc1.OB(O)c1ccccc1.Cc1ccc(-c2cccnc2)cc1>>c1ccc(-c2cccnc2)cc1"
+    assert rxnscope.map_reactions(suzuki)[0].changes == "C–C formed; C–B broken; C–Br broken"
+
+
+def test_a_reactant_that_was_left_out_is_not_borrowed_from_the_ligand():
+    xphos = "CC(C)c1cc(C(C)C)c(-c2ccccc2P(C2CCCCC2)C2CCCCC2)c(C(C)C)c1"
+    (found,) = rxnscope.map_reactions(f"COc1ccc(Br)cc1>{xphos}>COc1ccc(Nc2ccc(C)cc2)cc1")
+    assert found.changes == "C–N formed; C–Br broken" and "no source" in found.message
