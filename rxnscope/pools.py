@@ -1,5 +1,6 @@
 """Where chunks run: on this machine's cores, or on a Dask cluster. Both take the same calls."""
 
+import os
 import signal
 import threading
 import time
@@ -60,7 +61,6 @@ class Processes:
 
 def _serve() -> None:
     """Ctrl-C is for the parent to report, and a worker must not outlive a killed parent."""
-    import os
 
     def watch(parent: int) -> None:
         while os.getppid() == parent:

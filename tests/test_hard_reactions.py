@@ -1,19 +1,33 @@
-"""Every case in data/reactions.csv, and the further thing that each must show."""
+"""Every case in data/reactions.csv through the command, and the further thing that each must show."""
 
+import json
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from rdkit import Chem
 
-import rxnscope
 from rxnscope.chem.parsing import parse_reaction
+from rxnscope.cli import main
 
 
 @pytest.fixture(scope="module")
-def maps(hard):
-    results = rxnscope.map_reactions([case["input"] for case in hard.values()])
-    return dict(zip(hard, results, strict=True))
+def answers(hard, tables):
+    """What the command says of a column of the file, by kind."""
+
+    def ask(name, column):
+        call = [name, str(tables.with_name("reactions.csv")), "--column", column, "--format=json"]
+        lines = CliRunner().invoke(main, call, catch_exceptions=False).stdout.splitlines()
+        return dict(zip(hard, (SimpleNamespace(**json.loads(e)) for e in lines), strict=True))
+
+    return ask
+
+
+@pytest.fixture(scope="module")
+def maps(answers):
+    return answers("map", "input")
 
 
 def test_statuses(hard, maps):
@@ -27,13 +41,11 @@ def test_statuses(hard, maps):
     assert not wrong
 
 
-def test_plain_spellings_give_the_same_embedding(hard):
-    cases = [case for case in hard.values() if case["same_as"]]
-    given, plain = (rxnscope.embed([c[column] for c in cases]) for column in ("input", "same_as"))
-    for case, first, second in zip(cases, given, plain, strict=True):
-        np.testing.assert_allclose(
-            first.embedding, second.embedding, atol=1e-5, err_msg=case["kind"]
-        )
+def test_plain_spellings_give_the_same_embedding(hard, answers):
+    given, plain = (answers("embed", column) for column in ("input", "same_as"))
+    for kind in (kind for kind, case in hard.items() if case["same_as"]):
+        first, second = given[kind].embedding, plain[kind].embedding
+        np.testing.assert_allclose(first, second, atol=1e-5, err_msg=kind)
 
 
 @pytest.mark.parametrize(

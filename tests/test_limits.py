@@ -60,7 +60,7 @@ def test_a_crash_inside_rdkit_costs_one_row(monkeypatch, tmp_path):
         "        'Kr' in text and time.sleep(60)\n"
     )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    monkeypatch.setattr(taster, "_running", [])
+    monkeypatch.setattr(taster, "_running", {})
     monkeypatch.setattr(taster, "SECONDS", 0.2)
     molecule.read_molecule.cache_clear()
     found = rxnscope.map_reactions(

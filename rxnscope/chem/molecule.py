@@ -19,6 +19,10 @@ _NEEDS_FULL_PARSE = re.compile(r"[@/\\]|\[\d|\[H[]+-]")
 _SMILES_CHARACTERS = re.compile(r"[A-Za-z0-9@+\-\[\]()=#$:/\\%*<>]+")
 # RDKit keeps these counts in a byte, and fails or crashes when one overflows.
 _ABSURD = re.compile(r"[H+-]\d{2,}[+-]?\d*]|\[\d{4,}")
+# Most molecules: neutral and flat, of common atoms. One scan then stands for all the others.
+_EVERYDAY = re.compile(
+    r"(?=.{1,600}\Z)(?:[BCNOPSFIcnoslr1-9()=#-]++|\[(?:[CNOSFcnos]|Cl|Br)H?[1-3]?])++"
+)
 _STEREO = re.compile(r"[@/\\]")
 # What everyday organic molecules lack: other atoms and bonds, many open rings, great length.
 _UNUSUAL = re.compile(r"[*<>$%]|\[(?!(?:[BCNOPSFIcnos]|Cl|Br|Si)@{0,2}H?[1-4]?[+-]?])")
@@ -89,6 +93,16 @@ class Molecule:
 @lru_cache(maxsize=8192)
 def read_molecule(text: str) -> Molecule:
     """Parses one connected SMILES that has no map numbers; the error gives the cause alone."""
+    try:
+        if _EVERYDAY.fullmatch(text):
+            return _parsed(text, plain=True, charged=False)
+        _check(text)
+        return _parsed(text, not _NEEDS_FULL_PARSE.search(text), bool(_MAY_BE_SALT.search(text)))
+    except (RuntimeError, OverflowError, ValueError):  # RDKit's, for atoms that cannot exist
+        raise ReactionError("it is not a possible structure") from None
+
+
+def _check(text: str) -> None:
     if not _SMILES_CHARACTERS.fullmatch(text):
         raise ReactionError("it holds characters that SMILES does not use")
     if _ABSURD.search(text):
@@ -100,14 +114,11 @@ def read_molecule(text: str) -> Molecule:
     unusual = len(text) > _USUAL_LENGTH or _UNUSUAL.search(text)
     if unusual and not _ONE_ION.fullmatch(text) and not taster.survives(text):
         raise ReactionError("it crashes or stalls RDKit")
-    try:
-        return _parsed(text)
-    except (RuntimeError, OverflowError, ValueError):  # RDKit's, for atoms that cannot exist
-        raise ReactionError("it is not a possible structure") from None
+    if "#" in text and re.search(r"\[\d*#", text):
+        raise ReactionError("it is a SMARTS pattern, not a structure")
 
 
-def _parsed(text: str) -> Molecule:
-    plain = not _NEEDS_FULL_PARSE.search(text)
+def _parsed(text: str, plain: bool, charged: bool) -> Molecule:
     written = None
     if plain:  # skips stereo perception and hydrogen removal, a third of the parse
         mol = Chem.MolFromSmiles(text, sanitize=False)
@@ -119,11 +130,9 @@ def _parsed(text: str) -> Molecule:
             written = _places_without_hydrogens(text)
     if mol is None:
         raise ReactionError(_why_unreadable(text))
-    if "#" in text and re.search(r"\[\d*#", text):
-        raise ReactionError("it is a SMARTS pattern, not a structure")
 
     binary = neutral_binary = mol.ToBinary(0)
-    neutral, kept = _neutralise(mol) if _MAY_BE_SALT.search(text) else (mol, None)
+    neutral, kept = _neutralise(mol) if charged else (mol, None)
     spellings = None
     if neutral is not mol:
         spellings = Chem.MolToSmiles(mol, isomericSmiles=not plain), Chem.MolToSmiles(neutral)

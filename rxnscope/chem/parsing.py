@@ -6,11 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-import numpy as np
-
 from rxnscope.chem import reagents
 from rxnscope.chem.cxsmiles import ATOM, Extension
 from rxnscope.chem.molecule import MAX_ATOMS, Molecule, is_smiles, read_molecule
+from rxnscope.chem.numbers import split_numbers
 from rxnscope.chem.reaction import Reaction, Species
 from rxnscope.errors import ReactionError
 
@@ -20,7 +19,6 @@ MAX_MOLECULES = 100
 ARROW = re.compile(r"(?<!-)>")  # `->` is a dative bond
 _TYPED_ARROW = re.compile(r"\s-+>\s|[→⟶]")
 _MAP_NUMBER = re.compile(r":\d+]")
-_ATOM_NUMBER = re.compile(r"\[[^]:]*(?::(\d{1,9}))?[^]]*]|Br|Cl|[BCNOPSFIbcnops*]")
 _SMILES_LIKE = re.compile(r"[\s\"']*(?:\[|\*|Br|Cl|[BCNOPSFIcnos])(?![ad-mqrt-z])")
 _SEPARATOR = re.compile(r"([.~])")
 _UNTIDY = re.compile(r"[^!-~]|[|\"'&]")
@@ -234,20 +232,14 @@ class _Parser:
         if self.extension:
             first, self.atoms = self.atoms, self.atoms + len(ATOM.findall(text))
             text, stereo = self.extension.apply(text, first, self.repairs)
-        # Map numbers go before RDKit sees them: they can make a stereocentre of any branch.
-        bare = _MAP_NUMBER.sub("]", text) if ":" in text else text
+        bare, written = split_numbers(text) if ":" in text else (text, None)
         molecule = read_molecule(bare)
-        numbers = _map_numbers(text)[molecule.written_index] if len(bare) != len(text) else None
+        numbers = None if written is None or bare == text else written[molecule.written_index]
         groups: tuple[tuple[str, int], ...] = ()
         if stereo:
             places = enumerate(molecule.written_index.tolist())
             groups = tuple((stereo[place], row) for row, place in places if place in stereo)
         return [Species(molecule, group, over_arrow, numbers, groups)]
-
-
-def _map_numbers(text: str) -> np.ndarray:
-    """For each atom as written; 0 for none."""
-    return np.fromstring("0" + " 0".join(_ATOM_NUMBER.findall(text)), np.int64, sep=" ")
 
 
 def _close_up(side: str) -> str:

@@ -4,6 +4,7 @@ Run as a script, this file is that process. It imports RDKit alone, to start qui
 """
 
 import faulthandler
+import os
 import subprocess
 import sys
 import threading
@@ -11,7 +12,7 @@ from contextlib import suppress
 
 SECONDS = 5
 _lock = threading.Lock()
-_running: list[subprocess.Popen[bytes]] = []
+_running: dict[int, subprocess.Popen[bytes]] = {}  # by our process's id: a fork starts its own
 
 
 def survives(smiles: str) -> bool:
@@ -21,10 +22,12 @@ def survives(smiles: str) -> bool:
 
 
 def _tasted(smiles: str) -> bool:
-    if not _running:
+    if (ours := os.getpid()) not in _running:
         pipe, call = subprocess.PIPE, [sys.executable, "-P", __file__, str(SECONDS)]
-        _running.append(subprocess.Popen(call, 0, None, pipe, pipe, subprocess.DEVNULL))
-    process = _running[0]
+        _running[ours] = subprocess.Popen(
+            call, 0, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+        )
+    process = _running[ours]
     assert process.stdin and process.stdout
     try:
         process.stdin.write(f"{smiles}\n".encode())
@@ -32,7 +35,7 @@ def _tasted(smiles: str) -> bool:
             return True
     except OSError:
         pass
-    _running.pop().communicate()
+    _running.pop(ours).communicate()
     return False
 
 

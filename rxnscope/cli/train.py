@@ -62,8 +62,8 @@ def _frozen(files: Sequence[Path]) -> frozenset[str]:
 @_out
 @_exclude
 @click.option("--size", type=click.Choice(["quick", "careful"]), default="quick")
-@click.option("--epochs", default=10, type=click.IntRange(1))
-@click.option("--textbook", default=80, type=click.IntRange(0), help="Variants of each skeleton.")
+@click.option("--epochs", default=9, type=click.IntRange(1))
+@click.option("--textbook", default=70, type=click.IntRange(0), help="Variants of each skeleton.")
 @options.device
 def mapper(
     files: Sequence[Path],
@@ -97,7 +97,7 @@ def mapper(
 @_exclude
 @click.option("--recipe", type=click.Choice(["focus", "paper"]), default="focus")
 @click.option("--label", help="A column of reaction classes, in some of the files.")
-@click.option("--epochs", default=8, type=click.IntRange(1))
+@click.option("--epochs", default=10, type=click.IntRange(1))
 @options.device
 @options.workers
 def encoder(

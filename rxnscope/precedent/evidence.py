@@ -61,13 +61,12 @@ def precedents(
     mapped: MappedReaction,
     vector: np.ndarray,
     wanted: Filter,
-    count: int = _PRECEDENTS,
 ) -> list[Precedent]:
     """Closest first. Empty if nothing is close."""
     check_reagents(wanted, shelves)
     keys, found = mapped.graph.keys(), []
     for shelf in shelves:
-        ids = shortlist(shelf, vector, _FOCUS, count, wanted)
+        ids = shortlist(shelf, vector, _FOCUS, _PRECEDENTS, wanted)
         if not len(ids):
             continue
         shares = shelf.vectors(ids) * vector

@@ -1,3 +1,4 @@
+import re
 from contextlib import suppress
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from rxnscope import ReactionError
 from rxnscope.chem import reagents
 from rxnscope.chem.molecule import is_smiles
+from rxnscope.chem.numbers import split_numbers
 from rxnscope.chem.parsing import parse_reaction
 
 PLAIN = "CC(=O)Cl.NCCO>>CC(=O)NCCO"
@@ -87,3 +89,10 @@ def test_a_damaged_reaction_is_read_or_refused(hard, pipeline, data):
         )
     with suppress(ReactionError):
         assert ">" in pipeline.map_one(text).smiles
+
+
+@given(st.lists(st.sampled_from(["C", "Cl", "c", "1", "(", ":", "[Br]", "[CH3:7]", "[nH:120]", "[Na+]", "[2H:0]", "[C:]", "é"])))  # fmt: skip
+def test_map_numbers_are_split_off_as_a_regular_expression_would(pieces):
+    bare, numbers = split_numbers(text := "".join(pieces))
+    assert bare == re.sub(r":\d+]", "]", text)
+    assert numbers.tolist() == [int(n or 0) for n in re.findall(r"\[[^]:]*:?(\d*)]|Cl|[Cc]", text)]
