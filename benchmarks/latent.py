@@ -5,7 +5,9 @@ python benchmarks/latent.py SETS PAPER OUT PEERS
 PAPER is an encoder from `rxnscope train encoder --recipe paper`. The figure is written to OUT.
 """
 
+import os
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -28,6 +30,11 @@ from rxnscope.nn.weights import load_model
 from rxnscope.pipeline import Pipeline
 
 RANKS, QUERIES, NOISE = 50, 500, 0.01  # the noise is a share of a vector's length
+PEERS = {
+    "DRFP": "drfp_vectors",
+    "rxnfp, pretrained": "pretrained_vectors",
+    "rxnfp, tuned": "tuned_vectors",
+}
 FOCUSES = (0.0, 0.5, 1.0)
 
 
@@ -136,13 +143,10 @@ def main():
 
     paper = load_model(Encoder, args.paper, torch.device("cpu"))
     spaces = {"difference fingerprint": timed(lambda t: differences(t, 2048).toarray(), texts)}
-    for name, task in (
-        ("DRFP", "drfp"),
-        ("rxnfp, pretrained", "pretrained"),
-        ("rxnfp, tuned", "tuned"),
-    ):
-        found = ask_peer(args.peers, f"{task}_vectors", texts)
-        spaces[name] = found["vectors"], 1e3 * found["seconds"] / len(texts)
+    with ThreadPoolExecutor(os.cpu_count()) as cores:  # each peer keeps to one
+        answers = cores.map(lambda task: ask_peer(args.peers, task, texts), PEERS.values())
+        for name, found in zip(PEERS, answers, strict=True):
+            spaces[name] = found["vectors"], 1e3 * found["seconds"] / len(texts)
     vectors, cost = timed(paper.embed, graphs)
     spaces["the paper's recipe"] = vectors, mapping + cost
     parts, cost = timed(pipeline.encoder.embed, graphs)

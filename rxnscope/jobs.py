@@ -80,10 +80,12 @@ def search_rows(
     wanted: "Filter",
     rows: Sequence[Row],
 ) -> list[Neighbour]:
+    from rxnscope.atlas.library import open_soon
     from rxnscope.atlas.search import making, nearest
     from rxnscope.store.shelves import shelves
 
-    places, mapped, found = shelves(within, pipeline), outcomes(pipeline, rows), []
+    open_soon(pipeline.folder)
+    mapped, places, found = outcomes(pipeline, rows), shelves(within, pipeline), []
     for row, each, vector in zip(rows, mapped, pipeline.embed(mapped), strict=True):
         start = verdict(row, each)
         if isinstance(each, MappedReaction):
@@ -100,8 +102,10 @@ def search_rows(
 
 
 def project_rows(pipeline: Pipeline, rows: Sequence[Row]) -> list[Projection]:
+    from rxnscope.atlas.library import open_soon
     from rxnscope.atlas.novelty import project
 
+    open_soon(pipeline.folder)
     mapped = outcomes(pipeline, rows)
     good = list(usable(mapped).values())
     placed = iter(project(pipeline, good, pipeline.embed(good)))
@@ -114,11 +118,13 @@ def project_rows(pipeline: Pipeline, rows: Sequence[Row]) -> list[Projection]:
 def conditions_rows(
     pipeline: Pipeline, k: int, within: Sequence[str], wanted: "Filter", rows: Sequence[Row]
 ) -> list[Conditions]:
+    from rxnscope.atlas.library import open_soon
     from rxnscope.precedent.evidence import NO_MATCH, precedents
     from rxnscope.precedent.recipes import recipes
     from rxnscope.store.shelves import shelves
 
-    places, mapped, found = shelves(within, pipeline), outcomes(pipeline, rows), []
+    open_soon(pipeline.folder)
+    mapped, places, found = outcomes(pipeline, rows), shelves(within, pipeline), []
     for row, each, vector in zip(rows, mapped, pipeline.embed(mapped), strict=True):
         start = verdict(row, each)
         if not isinstance(each, MappedReaction):

@@ -4,8 +4,9 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager
 from typing import Any
 
 from rxnscope.errors import InputError, RxnscopeError
@@ -42,7 +43,8 @@ class Processes:
             self.size, timeout=_IDLE_SECONDS, initializer=_serve, env=_ONE_THREAD | _KEEP_MEMORY
         )
         try:
-            future = pool.submit(*call)
+            with _deaf_to_ctrl_c():  # a new worker inherits that, until `_serve` runs
+                future = pool.submit(*call)
         except BrokenProcessPool as cause:  # a worker has died since the line above
             (future := Future()).set_exception(cause)
         self._started.add(future)
@@ -57,6 +59,18 @@ class Processes:
             return future.result()
         except BrokenProcessPool:
             return None
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():  # only it may set a handler
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _serve() -> None:

@@ -37,7 +37,7 @@ def test_the_commands_run(page, command, plate, reactions, monkeypatch):
         table.to_csv(name, index=False)
     shutil.copy(plate, "wells.csv")
     for call in commands(page):
-        result = command(*call)
+        result = command(*call, *["--epochs=1"] * (call[0] == "train"))
         assert result.exit_code == 0, (call, result.stderr)
 
 

@@ -15,14 +15,14 @@ AMIDE = "CC(=O)Cl.NCc1ccccc1>>CC(=O)NCc1ccccc1"
 CAPPED = """
 import json, resource, signal, sys
 resource.setrlimit(resource.RLIMIT_DATA, (3_000_000_000,) * 2)
-import rxnscope
-rxnscope.classify(sys.argv[1]), rxnscope.project(sys.argv[1])
+from rxnscope.store.annotation import Pipeline, Row, annotate
+annotate(Pipeline.shipped(), [(Row(1, sys.argv[1]), [])])
 for text, seconds in json.load(sys.stdin):
     signal.setitimer(signal.ITIMER_PROF, seconds)  # of the processor, so a busy machine is no matter
     rows = [sys.argv[1], text] + [sys.argv[1]] * 200
-    found = rxnscope.classify(rows, workers=1), rxnscope.project(rows, workers=1)
-    assert {each.status for each in found[1][2:]} == {"ok"}
-    print(json.dumps([found[1][1].status, found[1][1].message]), flush=True)
+    found = annotate(Pipeline.shipped(), [(Row(1, each), []) for each in rows]).to_pylist()
+    assert {each["status"] for each in found[2:]} == {"ok"}
+    print(json.dumps([found[1]["status"], found[1]["message"]]), flush=True)
 """
 
 

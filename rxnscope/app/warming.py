@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from rxnscope.errors import RxnscopeError
@@ -26,16 +25,15 @@ def wait_until_warm() -> None:
 
 def _warm_up() -> None:
     from rxnscope import assets
-    from rxnscope.atlas.library import open_library
+    from rxnscope.atlas.library import open_soon
     from rxnscope.chem.crg import is_compiled
 
     if not is_compiled():
         # A mapped reaction skips the mapper's kernels, so another core compiles the later ones.
         call = [sys.executable, "-m", "rxnscope", "project", _MAPPED]
         subprocess.Popen(call, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    # Reading the library needs no interpreter lock, so it overlaps with importing and compiling.
-    with ThreadPoolExecutor(1) as reader, suppress(RxnscopeError):  # the page shows the same error
-        reader.submit(open_library, assets.folder())
+    open_soon(assets.folder())
+    with suppress(RxnscopeError):  # the page shows the same error
         from rxnscope.app.query import read_query
         from rxnscope.pipeline import Pipeline
 

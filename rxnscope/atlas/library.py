@@ -2,6 +2,7 @@
 
 import json
 import threading
+from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from rxnscope import assets
 from rxnscope.atlas.index import Index
 from rxnscope.atlas.layout import SIDE
 from rxnscope.atlas.shelf import LIBRARY, Shelf
+from rxnscope.errors import RxnscopeError
 
 _opening = threading.Lock()
 
@@ -49,6 +51,17 @@ class Library(Shelf):
 def open_library(folder: Path) -> Library:
     with _opening:  # or each of several browser tabs would load its own
         return _verified(folder)
+
+
+@cache
+def open_soon(folder: Path) -> None:
+    """Reading the library needs no interpreter lock, so it can overlap with importing torch."""
+
+    def read() -> None:
+        with suppress(RxnscopeError):  # whoever needs the library will meet the same error
+            open_library(folder)
+
+    threading.Thread(target=read).start()
 
 
 @cache

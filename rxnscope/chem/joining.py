@@ -4,6 +4,7 @@ Fragments and the table's entries are both cut into pieces at every bond to a me
 covalent and ionic spellings meet. The entries are then fitted to the pieces, largest first.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -103,6 +104,14 @@ def joined(fragments: Sequence[str]) -> list[tuple[str, set[str]]]:
         name = shared[0].reagent.name if shared else owners.pop() if len(owners) == 1 else piece
         found[name].add(piece)
     return list(found.items())
+
+
+def labels(fragments: Sequence[str]) -> list[str]:
+    """Names for a user's own reagents. In patents [Pd] is nearly always Pd/C, but not here."""
+    return [
+        metal[1] if (metal := re.fullmatch(r"\[([A-Z][a-z]?)]", "".join(pieces))) else name
+        for name, pieces in joined(fragments)
+    ]
 
 
 def named_reagents(reactants: str, others: str, listed: Sequence[Sequence[str]] = ()) -> str:

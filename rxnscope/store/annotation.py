@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from rxnscope.atlas.library import open_soon
 from rxnscope.atlas.novelty import Placed, project
 from rxnscope.atlas.shelf import FACT_FIELDS, REACTION_FIELDS, fact_columns, reaction_columns
 from rxnscope.chem.identity import identity, skeleton
@@ -29,6 +30,7 @@ SCHEMA = pa.schema(
 
 def annotate(pipeline: Pipeline, rows: Sequence[tuple[Row, list[list[str]]]]) -> pa.Table:
     """Each row comes with the names and structures in its reagent columns."""
+    open_soon(pipeline.folder)
     results = outcomes(pipeline, [row for row, _ in rows])
     lines: list[dict[str, Any]] = [
         dict(zip(("status", "message"), verdict(row, each)[1:], strict=True))

@@ -36,7 +36,8 @@ class Folders:
         for name in self.names():
             try:
                 about = read_about(folder := self.root / name)
-                imports = [about] if "rows" in about else [read_about(p) for p in parts_of(folder)]
+                parts = [about] if "rows" in about else [read_about(p) for p in parts_of(folder)]
+                imports = [{key: each[key] for key in ("rows", "file", "added")} for each in parts]
             except StorageError as error:  # one damaged folder must not hide the others
                 imports = [{"rows": 0, "file": str(error), "added": ""}]
             files = ", ".join(dict.fromkeys(each["file"] for each in imports))

@@ -1,7 +1,6 @@
 """What a campaign varies. Every factor is a list of levels, be they ligands or temperatures."""
 
 import math
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -12,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rxnscope.chem.descriptors import Description, description
-from rxnscope.chem.joining import joined
+from rxnscope.chem.joining import joined, labels
 from rxnscope.chem.reagents import by_own_name
 from rxnscope.readers.table import Table
 from rxnscope.yields.limits import MAX_LEVELS
@@ -46,10 +45,8 @@ class Level(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def label_of(smiles: str) -> str:
-    if re.fullmatch(r"\[[A-Z][a-z]?]", smiles):  # a bare metal does not say what form it was in
-        return smiles[1:-1]
-    names = joined(smiles.split("."))
-    return names[0][0] if len(names) == 1 and names[0][0] in by_own_name() else smiles
+    found = joined(fragments := smiles.split("."))
+    return labels(fragments)[0] if len(found) == 1 and found[0][0] in by_own_name() else smiles
 
 
 @lru_cache(maxsize=8192)

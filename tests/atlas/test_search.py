@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import numpy as np
@@ -11,6 +12,7 @@ from rxnscope.atlas.layout import place
 from rxnscope.atlas.library import open_library
 from rxnscope.chem.molecule import read_molecule
 from rxnscope.chem.similarity import tanimoto
+from rxnscope.chem.substructures import containing, contains, needed_marks
 
 SUZUKI = "OB(O)c1ccccc1.Brc1cccnc1>>c1ccc(-c2cccnc2)cc1"
 
@@ -70,6 +72,8 @@ def test_the_index_survives_saving_and_obeys_a_mask(tmp_path):
 
 
 def test_a_library_refuses_another_encoder(tmp_path):
+    for name in assets.MAPPERS:
+        shutil.copy(assets.folder() / name, tmp_path)
     shutil.copy(assets.folder() / assets.MAPPERS[0], tmp_path / assets.ENCODER)
     digest = assets.digest(assets.folder() / assets.ENCODER)
     (tmp_path / assets.MANIFEST).write_text(json.dumps({"sha256": {assets.ENCODER: digest}}))
@@ -79,3 +83,25 @@ def test_a_library_refuses_another_encoder(tmp_path):
 
 def test_the_assets_fit_their_budget():
     assert sum(path.stat().st_size for path in assets.folder().rglob("*")) < 55e6
+
+
+@pytest.mark.parametrize(
+    "smarts",
+    ["c1ccncc1", "[#6]=[#8]", "C#N", "[r5]", "[R2]", "[CX4;!R]Cl", "[C^2]", "[nH]", "C1CC1.N", "[Si,B]",
+     "[$(C=O)]O", "[N+](=O)[O-]", "FC(F)F", "c:c-c:c", "[#7;a]", "C=C", "[se]", "*1**2*1**2"],
+)  # fmt: skip
+def test_screening_and_trusted_matching_lose_no_substructure(pipeline, smarts):
+    texts = open_library(pipeline.folder).table["reactants"].to_pylist()[::1500]
+    texts += ["c1cc[se]c1", "C1CC2CCC12", "NC1CC1"]
+    wanted = [at for at, text in enumerate(texts) if contains(text, smarts)]
+    assert wanted and containing(texts, smarts).tolist() == wanted
+    for mark, count in needed_marks(smarts).items():
+        assert all(len(re.findall(mark, texts[at])) >= count for at in wanted)
+
+
+def test_a_rare_substructure_is_found_however_far_away(monkeypatch):
+    only = rxnscope.Filter(product="C1CC1c1ccsc1")
+    nearest_first = rxnscope.search("CCO>>CC=O", k=5, only=only)
+    monkeypatch.setattr("rxnscope.atlas.filters._RANKED_FIRST", 0)
+    assert rxnscope.search("CCO>>CC=O", k=5, only=only) == nearest_first
+    assert [contains(e.reaction.split(">")[2], only.product) for e in nearest_first] == [True] * 5

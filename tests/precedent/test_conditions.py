@@ -5,7 +5,7 @@ import rxnscope
 from rxnscope import Filter, InputError
 from rxnscope.atlas.library import open_library
 from rxnscope.chem import reagents
-from rxnscope.chem.joining import joined, named_reagents
+from rxnscope.chem.joining import joined, labels, named_reagents
 from rxnscope.precedent.folding import Fold, folds
 from rxnscope.precedent.links import links
 from rxnscope.precedent.tolerance import tolerance
@@ -131,3 +131,7 @@ def test_library_records_link_out(pipeline):
     found = links(record._replace(source="US05849732", product="CCO"))
     assert found["US5849732"].endswith("/patent/US5849732")
     assert found["PubChem"].endswith("LFQSCWFLJHTTHZ-UHFFFAOYSA-N")
+
+
+def test_a_users_bare_metal_is_not_called_a_supported_one():
+    assert set(labels(["[Pd]", "[Ni]", "[K+]", "[OH-]"])) == {"Pd", "Ni", "KOH"}

@@ -14,7 +14,7 @@ from rxnscope.atlas.novelty import FAR, KNOWN, Placed
 from rxnscope.atlas.search import Hit, making, nearest
 from rxnscope.atlas.shelf import LIBRARY, Record, Shelf
 from rxnscope.chem.drawing import molecules_svg
-from rxnscope.chem.joining import joined
+from rxnscope.chem.joining import labels
 from rxnscope.chem.mapped import UNSURE
 from rxnscope.chem.molecule import Molecule
 from rxnscope.chem.parsing import lone_molecule
@@ -94,7 +94,7 @@ def _header(query: Query, keep: url.Arguments) -> None:
             "Verdict": placed.verdict
             if placed.verdict == KNOWN
             else f"{placed.verdict}; {novelty}",
-            "Reagents": ", ".join(name for name, _ in joined(others.split(".")) if name),
+            "Reagents": ", ".join(filter(None, labels(others.split(".")))),
             "Note": mapped.reaction.note,
         }
         odds = f"{min(named.probability, 0.99):.0%} sure" if named.probability else ""
