@@ -1,5 +1,6 @@
 """Where chunks run: on this machine's cores, or on a Dask cluster. Both take the same calls."""
 
+import gc
 import os
 import signal
 import threading
@@ -81,6 +82,7 @@ def _serve() -> None:
             time.sleep(1)
         os._exit(1)
 
+    gc.set_threshold(700, 10, 1000)  # a full collection walks over all of torch
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()
 

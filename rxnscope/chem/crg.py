@@ -53,7 +53,7 @@ class CRG(NamedTuple):
 
     @property
     def made_or_broken(self) -> int:
-        return int(np.count_nonzero((self.changes == FORMED) | (self.changes == BROKEN)))
+        return (changes := self.changes.tolist()).count(FORMED) + changes.count(BROKEN)
 
     @property
     def flips(self) -> int:

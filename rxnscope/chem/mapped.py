@@ -97,13 +97,13 @@ class MappedReaction:
     def graph_without(self, left_out: Container[int]) -> CRG:
         """The graph as it would be had these inputs not been written."""
         donors = [index for index in self.donors if index not in left_out]
-        row = np.full(self.starts[-1] + 1, -1)
-        size = 0
+        row, size = [-1] * (self.starts[-1] + 1), 0
         for index in donors:
             start, end = self.starts[index : index + 2]
-            row[start:end] = np.arange(size, size := size + end - start)
+            row[start:end] = range(size, size := size + end - start)
+        source = np.array([row[atom] for atom in self.sources[self.main].tolist()])
         reactants = arrays.join([self.inputs[index].molecule.graph for index in donors])
-        return condense(reactants, self.product.graph, row[self.sources[self.main]])
+        return condense(reactants, self.product.graph, source)
 
     def with_source(self, source: np.ndarray) -> "MappedReaction":
         sources = (*self.sources[: self.main], source, *self.sources[self.main + 1 :])

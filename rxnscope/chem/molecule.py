@@ -23,6 +23,7 @@ _ABSURD = re.compile(r"[H+-]\d{2,}[+-]?\d*]|\[\d{4,}")
 _EVERYDAY = re.compile(
     r"(?=.{1,600}\Z)(?:[BCNOPSFIcnoslr1-9()=#-]++|\[(?:[CNOSFcnos]|Cl|Br)H?[1-3]?])++"
 )
+_HYDROGEN = re.compile(r"\[\d*H")
 _STEREO = re.compile(r"[@/\\]")
 # What everyday organic molecules lack: other atoms and bonds, many open rings, great length.
 _UNUSUAL = re.compile(r"[*<>$%]|\[(?!(?:[BCNOPSFIcnos]|Cl|Br|Si)@{0,2}H?[1-4]?[+-]?])")
@@ -34,9 +35,18 @@ _DEPROTONATED = Chem.MolFromSmarts("[#6,#7,#8,#9,#16,#17,#34,#35,#53;-1;!$(*~[+1
 _ALKALI_SALT = Chem.MolFromSmarts("[Li,Na,K,Rb,Cs;D1;+0]-[#7,#8,#16;+0]")
 _KEEP_HYDROGENS = Chem.SmilesParserParams()
 _KEEP_HYDROGENS.removeHs = False
+_AS_WRITTEN = Chem.SmilesParserParams()
+_AS_WRITTEN.sanitize = _AS_WRITTEN.removeHs = _AS_WRITTEN.allowCXSMILES = False
+_STEPS = Chem.SanitizeFlags
+_ALL_STEPS = int(_STEPS.SANITIZE_ALL)
+_EVERYDAY_STEPS = _ALL_STEPS & ~(
+    _STEPS.SANITIZE_CLEANUP_ORGANOMETALLICS
+    | _STEPS.SANITIZE_CLEANUPATROPISOMERS
+    | _STEPS.SANITIZE_CLEANUPCHIRALITY
+)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Molecule:
     """`smiles` keeps the charges as given; `parent` and `graph` are the neutral acid or base."""
 
@@ -67,7 +77,7 @@ class Molecule:
     def is_salt(self) -> bool:
         return self.binary != self.neutral_binary
 
-    @cached_property
+    @property
     def form(self) -> str:
         """Equal where `smiles` is."""
         return f"{self.key} {self.smiles}" if self.is_salt else self.key
@@ -94,10 +104,9 @@ class Molecule:
 def read_molecule(text: str) -> Molecule:
     """Parses one connected SMILES that has no map numbers; the error gives the cause alone."""
     try:
-        if _EVERYDAY.fullmatch(text):
-            return _parsed(text, plain=True, charged=False)
-        _check(text)
-        return _parsed(text, not _NEEDS_FULL_PARSE.search(text), bool(_MAY_BE_SALT.search(text)))
+        if not (everyday := bool(_EVERYDAY.fullmatch(text))):
+            _check(text)
+        return _parsed(text, everyday)
     except (RuntimeError, OverflowError, ValueError):  # RDKit's, for atoms that cannot exist
         raise ReactionError("it is not a possible structure") from None
 
@@ -118,12 +127,18 @@ def _check(text: str) -> None:
         raise ReactionError("it is a SMARTS pattern, not a structure")
 
 
-def _parsed(text: str, plain: bool, charged: bool) -> Molecule:
+def _parsed(text: str, everyday: bool) -> Molecule:
+    plain = everyday or not _NEEDS_FULL_PARSE.search(text)
+    charged = not everyday and _MAY_BE_SALT.search(text)
     written = None
     if plain:  # skips stereo perception and hydrogen removal, a third of the parse
-        mol = Chem.MolFromSmiles(text, sanitize=False)
-        if mol is not None and Chem.SanitizeMol(mol, catchErrors=True):
+        mol = Chem.MolFromSmiles(text, _AS_WRITTEN)
+        if mol is not None and Chem.SanitizeMol(
+            mol, _EVERYDAY_STEPS if everyday else _ALL_STEPS, True
+        ):
             mol = None
+    elif not _HYDROGEN.search(text):
+        mol = Chem.MolFromSmiles(text, _KEEP_HYDROGENS)
     else:
         mol = Chem.MolFromSmiles(text)
         if mol is not None and "[H" in text:

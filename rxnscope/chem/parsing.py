@@ -16,12 +16,12 @@ from rxnscope.errors import ReactionError
 MAX_CHARACTERS = 50_000
 MAX_MOLECULES = 100
 
-ARROW = re.compile(r"(?<!-)>")  # `->` is a dative bond
+ARROW = re.compile(r">(?<!->)")  # `->` is a dative bond
 _TYPED_ARROW = re.compile(r"\s-+>\s|[→⟶]")
 _MAP_NUMBER = re.compile(r":\d+]")
 _SMILES_LIKE = re.compile(r"[\s\"']*(?:\[|\*|Br|Cl|[BCNOPSFIcnos])(?![ad-mqrt-z])")
 _SEPARATOR = re.compile(r"([.~])")
-_UNTIDY = re.compile(r"[^!-~]|[|\"'&]")
+_TIDY = re.compile(r"[!#-%(-{}~]*")  # printable, but for the space and these: | " ' &
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-"))
 _REACTANT, _REAGENT, _PRODUCT = _SIDES = ("Reactant", "Reagent", "Product")
 
@@ -81,7 +81,7 @@ class _Parser:
         self.notes: list[str] = []
         self.extension: Extension | None = None
         self.fragments = self.atoms = 0  # read so far: CXSMILES counts through the whole text
-        self.untidy = bool(_UNTIDY.search(text))
+        self.untidy = not _TIDY.fullmatch(text)
         self.text = self._tidy(text) if self.untidy else text
 
     def reaction(self) -> Reaction:

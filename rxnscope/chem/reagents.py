@@ -69,12 +69,15 @@ def _look_up(name: str, *spellings: Callable[[str], str]) -> Reagent | None:
     return next(filter(None, (_by_name(each).get(each(name)) for each in spellings)), None)
 
 
+_LONGEST_NAME = 80
 # Valid SMILES for molecules that nobody means. Any other valid SMILES, such as CO, is a structure.
 _NOT_SMILES = frozenset({"NBS", "NCS", "NIS", "PCC", "BOP", "NFSI"})
 
 
 def named(text: str) -> Reagent | None:
     """The reagent that `text` names, in any letter case, unless it is a structure already."""
+    if len(text) > _LONGEST_NAME:
+        return None
     reagent = _by_name(str).get(text) or _by_name(str.lower).get(text.lower())
     return reagent if reagent and (text in _NOT_SMILES or not is_smiles(text)) else None
 

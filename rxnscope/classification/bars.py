@@ -21,12 +21,12 @@ def bars_of(mapped: MappedReaction, naming: Naming, level: int) -> list[Bar]:
     found = []
     written = mapped.reaction.inputs, mapped.reaction.outputs
     for at, side in enumerate(("reactant", "product")):
-        waiting = dict(enumerate(member.molecule.smiles for member in naming.sides[at]))
+        waiting = dict(enumerate(member.molecule.form for member in naming.sides[at]))
         bars: dict[str, Bar] = {}
         for group in substances(written[at]):
             members = []
             for species in group:
-                place = next((k for k, s in waiting.items() if s == species.molecule.smiles), None)
+                place = next((k for k, s in waiting.items() if s == species.molecule.form), None)
                 members.append(place)
                 if place is not None:
                     del waiting[place]

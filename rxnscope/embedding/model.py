@@ -24,7 +24,7 @@ from rxnscope.nn.layers import GINE, MLP, Dense, Edges, Gather
 from rxnscope.nn.weights import Model
 
 PAPER_SIZE = 512
-_ATOMS_A_BATCH = 1500
+_ATOMS_A_BATCH = 3000
 
 
 class Encoder(Model):

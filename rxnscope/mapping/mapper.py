@@ -88,7 +88,7 @@ class _Job:
                 self.pins = supplied.pins
 
         self.whole: MappedReaction | None = None
-        if self.pins and all(self.pins[at].min() > FREE for at in self.candidates):
+        if self.pins and all(FREE not in self.pins[at].tolist() for at in self.candidates):
             whole = self._assemble(self.pins)
             if keep_map or whole.graph.made_or_broken <= FAR_MORE_CHANGES:
                 self.whole = whole
@@ -147,7 +147,7 @@ class _Job:
         if self.pins:  # the user's own map is shown as it is
             mapped.in_the_flask = None if given is mapped else given
         graph = mapped.graph
-        if not (graph.flags & CENTRE).any():
+        if not np.count_nonzero(graph.flags & CENTRE):
             raise ReactionError(
                 "Nothing changes: the product is among the reactants, apart from salt form or "
                 "stereochemistry given on one side only."
@@ -163,11 +163,11 @@ class _Job:
         for at in self.candidates:
             if not pins:
                 source, confidence = self.found[at]
-            elif pins[at].min() > FREE:
+            elif FREE not in pins[at].tolist():
                 source, confidence = pins[at], 1.0
             else:
                 source, confidence = self._search(self.scored[at], pins[at])
-            if source.max() >= 0:
+            if max(source.tolist()) >= 0:
                 options.append((self._with_sources({at: source}, at, confidence), source))
         if not options:
             raise ReactionError("The product has no atom from the reactants.")
@@ -198,7 +198,7 @@ class _Job:
         inputs, spares = list(self.offered), list(self.spares)
         sizes = [len(species.molecule) for species in inputs]
         width = sum(sizes)
-        if (last := max(source.max() for source in found.values())) >= width:
+        if (last := max(max(source.tolist()) for source in found.values())) >= width:
             starts = np.cumsum([0, *sizes])
             moved = np.append(np.arange((last // width + 1) * width), NO_SOURCE)
             slots = np.concatenate(list(found.values()))
@@ -223,7 +223,7 @@ class _Job:
 
 
 def _sourced(mapped: MappedReaction) -> int:
-    return int(np.count_nonzero(mapped.sources[mapped.main] >= 0))
+    return len(source := mapped.sources[mapped.main].tolist()) - source.count(NO_SOURCE)
 
 
 def _merit(option: tuple[MappedReaction, np.ndarray]) -> float:

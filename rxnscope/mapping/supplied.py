@@ -3,10 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
 from rxnscope.chem.arrays import ELEMENT
+from rxnscope.chem.molecule import MAX_ATOMS
 from rxnscope.chem.reaction import Species
 from rxnscope.mapping.search import FREE, NO_SOURCE
+
+_NO_NUMBERS = np.zeros(MAX_ATOMS, np.int64)
 
 
 class Supplied(NamedTuple):
@@ -18,38 +22,40 @@ def supplied_map(inputs: tuple[Species, ...], outputs: tuple[Species, ...]) -> S
     """None unless some number is on both sides. A number in the product alone means "no source"."""
     if all(species.numbers is None for species in outputs):
         return None
-    given, made = _numbers(inputs), _numbers(outputs)
-    atom_with = {number: atom for atom, number in enumerate(given)}
-    if atom_with.keys().isdisjoint(filter(None, made)):
+    pins, shared, twice, clash = _pins(*_columns(inputs), *_columns(outputs))
+    if not shared:
         return None
-    atom_with[0] = FREE
-    pins = np.array([atom_with.get(number, NO_SOURCE) for number in made])
-
-    fault = ""
-    for numbers in (made, given):
-        used = list(filter(None, numbers))
-        if len(set(used)) < len(used):
-            values, counts = np.unique(used, return_counts=True)
-            if len(twice := np.intersect1d(values[counts > 1], made)):
-                fault = f"map number {twice[0]} is used twice on one side"
-                pins[np.isin(made, twice)] = FREE
-    clash = (pins >= 0) & (_elements(inputs)[np.maximum(pins, 0)] != _elements(outputs))
-    if clash.any():
-        fault = fault or f"map number {made[clash.argmax()]} joins two different elements"
-        pins[clash] = FREE
+    fault = f"map number {clash} joins two different elements" if clash else ""
+    fault = f"map number {twice} is used twice on one side" if twice else fault
     if len(outputs) == 1:
         return Supplied([pins], fault)
     return Supplied(np.split(pins, np.cumsum([len(s.molecule) for s in outputs[:-1]])), fault)
 
 
-def _numbers(side: tuple[Species, ...]) -> list[int]:
-    numbers: list[int] = []
-    for species in side:
-        numbers += (
-            [0] * len(species.molecule) if species.numbers is None else species.numbers.tolist()
-        )
-    return numbers
+def _columns(side: tuple[Species, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """Each atom's number, and the table of atoms."""
+    numbers = [_NO_NUMBERS[: len(s.molecule)] if s.numbers is None else s.numbers for s in side]
+    return np.concatenate(numbers), np.concatenate([s.molecule.graph.atoms for s in side])
 
 
-def _elements(side: tuple[Species, ...]) -> np.ndarray:
-    return np.concatenate([species.molecule.graph.atoms[:, ELEMENT] for species in side])
+@njit(cache=True)
+def _pins(
+    given: np.ndarray, before: np.ndarray, made: np.ndarray, after: np.ndarray
+) -> tuple[np.ndarray, bool, int, int]:
+    """Also whether any number is on both sides, one that is used twice, and one that clashes."""
+    pins, shared, twice, clash = np.empty(len(made), np.int64), False, 0, 0
+    for atom in range(len(made)):
+        number, source, sources, twins = made[atom], NO_SOURCE, 0, 0
+        for other in range(len(given)):
+            if given[other] == number:
+                source, sources = other, sources + 1
+        for other in range(len(made)):
+            twins += made[other] == number
+        pins[atom], shared = FREE, shared or (number > 0 and sources > 0)
+        if number and max(sources, twins) > 1:
+            twice = twice or number
+        elif number and sources and before[source, ELEMENT] != after[atom, ELEMENT]:
+            clash = clash or number
+        elif number:
+            pins[atom] = source
+    return pins, shared, twice, clash
