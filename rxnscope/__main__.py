@@ -1,4 +1,4 @@
-from rxnscope.cli import main
+from rxnscope.cli import run
 
 if __name__ == "__main__":
-    main()
+    run()

@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -45,7 +46,7 @@ class Processes:
         )
         try:
             with _deaf_to_ctrl_c():  # a new worker inherits that, until `_serve` runs
-                future = pool.submit(*call)
+                future = pool.submit(_freezing, *call)
         except BrokenProcessPool as cause:  # a worker has died since the line above
             (future := Future()).set_exception(cause)
         self._started.add(future)
@@ -74,15 +75,26 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
+def _freezing(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Spares the collector, which the pool runs every second, a walk over all that was imported."""
+    modules = len(sys.modules)
+    result = function(*arguments)
+    if len(sys.modules) > modules:
+        gc.freeze()
+    return result
+
+
 def _serve() -> None:
     """Ctrl-C is for the parent to report, and a worker must not outlive a killed parent."""
+    from joblib.externals.loky import process_executor
 
     def watch(parent: int) -> None:
         while os.getppid() == parent:
             time.sleep(1)
         os._exit(1)
 
-    gc.set_threshold(700, 10, 1000)  # a full collection walks over all of torch
+    # The pool would take the loading of the library for a leak, and start the worker again.
+    process_executor._MAX_MEMORY_LEAK_SIZE = 2**31
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()
 

@@ -15,6 +15,7 @@ from rxnscope.atlas.index import Index
 from rxnscope.atlas.layout import SIDE
 from rxnscope.atlas.shelf import LIBRARY, Shelf
 from rxnscope.errors import RxnscopeError
+from rxnscope.files import readable
 
 _opening = threading.Lock()
 
@@ -28,7 +29,7 @@ class Library(Shelf):
             pq.ParquetFile(folder / name).read(use_threads=False)
             for name in (assets.REACTIONS, assets.LAYOUT, assets.CLASSES, assets.FACTS)
         )
-        self.names = json.loads(classes.schema.metadata[b"names"])
+        self.names = class_names(folder)
         columns = {name: t[name] for t in (reactions, classes, facts) for name in t.column_names}
         columns |= {name: grid[name].to_numpy() * np.float32(SIDE / assets.GRID) for name in "xy"}
         self.table = pa.table(columns).combine_chunks()
@@ -46,6 +47,11 @@ class Library(Shelf):
     @cached_property
     def sorted_keys(self) -> dict[str, np.ndarray]:
         return {name: np.sort(self.column(name)) for name in ("centre", "surroundings")}
+
+
+def class_names(folder: Path) -> dict[str, str]:
+    with readable(folder / assets.CLASSES):
+        return json.loads(pq.read_schema(folder / assets.CLASSES).metadata[b"names"])
 
 
 def open_library(folder: Path) -> Library:

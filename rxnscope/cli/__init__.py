@@ -1,6 +1,8 @@
 """The `rxnscope` command. Commands import the engine when they run, so that help is instant."""
 
+import atexit
 import errno
+import gc
 import os
 import sys
 from typing import Any
@@ -47,6 +49,14 @@ def main(ctx: click.Context) -> None:
     """
     if ctx.invoked_subcommand is None:
         ctx.invoke(app.app)
+
+
+def run() -> None:
+    """The entry point. Imports make a million objects that live to the end, and the collector
+    would walk over them again and again as they load, and once more on leaving."""
+    gc.set_threshold(200_000, 20, 100)
+    atexit.register(gc.freeze)
+    main()
 
 
 _GROUPS = collections.collection, yields.yield_, train.train

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rxnscope import export
-from rxnscope.atlas.library import open_library
+from rxnscope.atlas.library import class_names
 from rxnscope.atlas.shelf import Shelf, query
 from rxnscope.chem.identity import without_tautomers
 from rxnscope.embedding.focus import CENTRE_SIZE, CONTEXT_SIZE, weights
@@ -40,11 +40,11 @@ class Collection(Shelf):
         self, name: str, parts: Sequence[Path], corrections: Mapping[int, str], pipeline: Pipeline
     ) -> None:
         self.name, self.parts, self.corrections = name, parts, corrections
-        self.names = open_library(pipeline.folder).names
+        self.names = class_names(pipeline.folder)
         self._found = [found_in(part, pipeline) for part in parts]
         read = pa.concat_tables(read_parquet(part / READ) for part in parts)
         rows = [(Row(n, text), read["listed"][n - 1].as_py()) for n, text in corrections.items()]
-        self._corrected = annotate(pipeline.keeping_maps(), rows)
+        self._corrected = annotate(pipeline.keeping_maps(), rows) if rows else SCHEMA.empty_table()
         self.table = self._models_say([name for name in SCHEMA.names if name != "vector"])
         for column in ("text", "source", "yield", "measure", "details"):
             self.table = self.table.append_column(column, read[column])
