@@ -101,13 +101,16 @@ def app(inputs, times):
         page.goto(f"{url}/{path}?{urlencode(query)}")
         settle(selector)
 
-    def paste():
-        text = pd.read_csv(inputs.reactions(1)).rxn[0]
+    def usable(count):
+        texts = pd.read_csv(inputs.reactions(3 * count)).rxn
+        return texts[[each.status == "ok" for each in rxnscope.map_reactions(texts)]][:count]
+
+    def paste(text):
         earlier = page.locator("[data-testid=stCode]").first.text_content()
         page.locator(".st-key-q input").fill(text)
         page.keyboard.press("Enter")
         page.wait_for_function(
-            "earlier => document.querySelector('[data-testid=stCode]').textContent != earlier",
+            "old => (document.querySelector('[data-testid=stCode]')?.textContent ?? old) != old",
             arg=earlier,
         )
         settle(".headline")
@@ -126,11 +129,11 @@ def app(inputs, times):
     with sync_playwright() as playwright, served(os.environ) as (url, _):
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.add_init_script(NO_MAPS)
-        page.set_default_timeout(600_000)
+        page.set_default_timeout(60_000)
         tabs = {"search": "Precedents", "conditions": "Conditions", "classify": "Class"}
         for feature, tab in list(tabs.items())[: 3 if times == 1 else 1]:
             visit("", ".headline", tab=tab, k=QUERIES * times)
-            yield feature, sorted(seconds(paste) for _ in range(3))[1]
+            yield feature, sorted(seconds(paste, text) for text in usable(3))[1]
         visit("collections", "input[type=file] >> xpath=..")
         yield "import", seconds(store, inputs.reactions(ROWS * times), "Import", ".card")
         yield "table", seconds(fetch, "Annotated table")

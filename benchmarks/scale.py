@@ -31,10 +31,7 @@ def on_cluster(size, texts, others):
         return len(texts) / (time.perf_counter() - start), found
 
 
-def main():
-    table = pd.read_csv(arguments(__doc__, "drfp").drfp / "uspto_yields_below.csv")
-    texts = table.rxn.sample(ROWS + 3000, random_state=0).tolist()
-    texts, others = texts[:ROWS], texts[ROWS:]
+def two_workers(texts, others):
     (one, _), (two, remote) = (on_cluster(size, texts, others) for size in (1, 2))
     local = rxnscope.embed(texts)
     same = [
@@ -44,6 +41,8 @@ def main():
     print(f"One worker {one:,.0f} a second, two {two:,.0f}: {two / one:.2f}x")
     print(f"{sum(same):,} of {len(same):,} rows are the same as local, bit for bit", flush=True)
 
+
+def large_collection(texts, others):
     with tempfile.TemporaryDirectory() as home:
         os.environ["RXNSCOPE_HOME"] = home
         rxnscope.add_to_collection("large", texts)
@@ -60,6 +59,13 @@ def main():
             f"then a median of {1e3 * np.median(seconds[1:]):.0f} ms; "
             f"{psutil.Process().memory_info().rss / 1e9:.1f} GB"
         )
+
+
+def main():
+    table = pd.read_csv(arguments(__doc__, "drfp").drfp / "uspto_yields_below.csv")
+    texts = table.rxn.sample(ROWS + 3000, random_state=0).tolist()
+    two_workers(texts[:ROWS], texts[ROWS:])
+    large_collection(texts[:ROWS], texts[ROWS:])
 
 
 if __name__ == "__main__":

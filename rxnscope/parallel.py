@@ -21,6 +21,7 @@ Result = TypeVar("Result")
 CHUNK = 500
 # A worker takes seconds to start, which this many reactions repay.
 _ITEMS_A_WORKER = 2500
+_UNDER_WAY = 6  # chunks a worker, so that none idles behind a slow one
 _PARTS = 8  # that a chunk is cut into, to find the item that kills its worker
 # The pool replaces a worker that has grown, which loses nothing.
 warnings.filterwarnings("ignore", "A worker stopped while some jobs")
@@ -85,7 +86,7 @@ def _on(
     waiting: deque[tuple[Sequence[Item], Future[Result]]] = deque()
     with pool:
         while True:
-            room = max(3 * pool.size - len(waiting), 0)
+            room = max(_UNDER_WAY * pool.size - len(waiting), 0)
             waiting.extend((each, start(each)) for each in islice(chunks, room))
             if not waiting:
                 return

@@ -1,6 +1,8 @@
 """Where chunks run: on this machine's cores, or on a Dask cluster. Both take the same calls."""
 
+import ctypes
 import gc
+import math
 import os
 import signal
 import sys
@@ -8,7 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from rxnscope.errors import InputError, RxnscopeError
@@ -17,10 +19,10 @@ from rxnscope.errors import InputError, RxnscopeError
 Workers = int | str | None
 
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "MKL", "OPENBLAS", "NUMBA")}
-# glibc would hand each batch's arrays back to the system, and fault them in again for the next.
-_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # glibc's numbers for them
 _IDLE_SECONDS = 300
 _CONNECTING_SECONDS = 10
+_RECOUNT_SECONDS = 5
 
 
 class Processes:
@@ -42,11 +44,11 @@ class Processes:
         from joblib.externals.loky import BrokenProcessPool, get_reusable_executor
 
         pool = get_reusable_executor(
-            self.size, timeout=_IDLE_SECONDS, initializer=_serve, env=_ONE_THREAD | _KEEP_MEMORY
+            self.size, timeout=_IDLE_SECONDS, initializer=_serve, env=_ONE_THREAD
         )
         try:
             with _deaf_to_ctrl_c():  # a new worker inherits that, until `_serve` runs
-                future = pool.submit(_freezing, *call)
+                future = pool.submit(_in_worker, *call)
         except BrokenProcessPool as cause:  # a worker has died since the line above
             (future := Future()).set_exception(cause)
         self._started.add(future)
@@ -75,11 +77,16 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _freezing(function: Callable[..., Any], *arguments: Any) -> Any:
-    """Spares the collector, which the pool runs every second, a walk over all that was imported."""
+def _in_worker(function: Callable[..., Any], *arguments: Any) -> Any:
+    # glibc would hand each batch's arrays back to the system, and fault them in again for the
+    # next. Dask sets it to do so eagerly.
+    with suppress(OSError):
+        mallopt = ctypes.CDLL("libc.so.6").mallopt
+        mallopt(_TRIM_THRESHOLD, 2**27)
+        mallopt(_MMAP_THRESHOLD, 2**25)
     modules = len(sys.modules)
     result = function(*arguments)
-    if len(sys.modules) > modules:
+    if len(sys.modules) > modules:  # spares every later collection a walk over all of torch
         gc.freeze()
     return result
 
@@ -107,7 +114,7 @@ class Cluster:
             from distributed import Client
         except ImportError:
             raise InputError("A cluster needs Dask: pip install '.[cluster]' in a clone.") from None
-        self.address = address
+        self.address, self._size, self._counted = address, 1, -math.inf
         try:
             self._client = Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)
         except (OSError, ValueError):
@@ -121,7 +128,11 @@ class Cluster:
 
     @property
     def size(self) -> int:
-        return max(sum(self._answer(self._client.nthreads).values()), 1)
+        """Workers come and go, but asking costs the scheduler's time."""
+        if time.monotonic() > self._counted + _RECOUNT_SECONDS:
+            self._size = max(sum(self._answer(self._client.nthreads).values()), 1)
+            self._counted = time.monotonic()
+        return self._size
 
     def submit(self, *call: Any) -> Any:
         return self._answer(lambda: self._client.submit(_call, _Opaque(call), pure=False))
@@ -131,7 +142,7 @@ class Cluster:
         from distributed import KilledWorker
 
         try:
-            return self._answer(future.result)
+            return self._answer(future.result).held
         except KilledWorker:
             return None
 
@@ -145,12 +156,11 @@ class Cluster:
 
 
 class _Opaque:
-    """Dask would search a plain list of rows, cell by cell, for futures."""
+    """Dask would search a plain list of rows cell by cell, for futures and for its size."""
 
-    def __init__(self, call: tuple[Any, ...]) -> None:
-        self.call = call
+    def __init__(self, held: Any) -> None:
+        self.held = held
 
 
-def _call(opaque: _Opaque) -> Any:
-    function, *arguments = opaque.call
-    return function(*arguments)
+def _call(opaque: _Opaque) -> _Opaque:
+    return _Opaque(_in_worker(*opaque.held))
