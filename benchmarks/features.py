@@ -129,13 +129,13 @@ def app(inputs, times):
     with sync_playwright() as playwright, served(os.environ) as (url, _):
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.add_init_script(NO_MAPS)
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(50_000)
         tabs = {"search": "Precedents", "conditions": "Conditions", "classify": "Class"}
         for feature, tab in list(tabs.items())[: 3 if times == 1 else 1]:
             visit("", ".headline", tab=tab, k=QUERIES * times)
             yield feature, sorted(seconds(paste, text) for text in usable(3))[1]
         visit("collections", "input[type=file] >> xpath=..")
-        yield "import", seconds(store, inputs.reactions(ROWS * times), "Import", ".card")
+        yield "import", seconds(store, inputs.reactions(ROWS * times), "Import", ".tiles")
         yield "table", seconds(fetch, "Annotated table")
         yield "report", seconds(fetch, "HTML report")
         visit("plates", ".welcome")
