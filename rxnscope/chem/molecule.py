@@ -143,6 +143,8 @@ def _parsed(text: str, everyday: bool) -> Molecule:
         mol = Chem.MolFromSmiles(text)
         if mol is not None and "[H" in text:
             written = _places_without_hydrogens(text)
+            if len(written) != mol.GetNumAtoms():
+                raise ReactionError("a hydrogen does not fit the stereochemistry beside it")
     if mol is None:
         raise ReactionError(_why_unreadable(text))
 

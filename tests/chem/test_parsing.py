@@ -96,3 +96,8 @@ def test_map_numbers_are_split_off_as_a_regular_expression_would(pieces):
     bare, numbers = split_numbers(text := "".join(pieces))
     assert bare == re.sub(r":\d+]", "]", text)
     assert numbers.tolist() == [int(n or 0) for n in re.findall(r"\[[^]:]*:?(\d*)]|Cl|[Cc]", text)]
+
+
+def test_a_hydrogen_on_an_impossible_stereocentre_is_refused():
+    with pytest.raises(ReactionError, match="does not fit the stereochemistry"):
+        parse_reaction("C=Cc1ccccc1.[H][Pt@SP1]>[Pd]>CCc1ccccc1")
