@@ -156,7 +156,14 @@ def test_ctrl_c_says_so_writes_nothing_and_leaves_no_worker(reactions, tmp_path)
     (source := tmp_path / "in.smi").write_text("\n".join(reactions * 3000))
     (out := tmp_path / "out.csv").write_text("earlier")
     call = [sys.executable, "-m", "rxnscope", "map", source, "-o", out, "--workers=2"]
-    with subprocess.Popen(call, stderr=subprocess.PIPE, text=True, start_new_session=True) as job:
+
+    def as_on_a_terminal():  # a shell's background job, as these tests may be, ignores Ctrl-C
+        os.setsid()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(
+        call, stderr=subprocess.PIPE, text=True, preexec_fn=as_on_a_terminal
+    ) as job:
         children = []
         while sum(child.cpu_times().user for child in children) < 1:
             assert job.poll() is None
