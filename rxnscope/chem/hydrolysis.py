@@ -34,7 +34,7 @@ def dry(mapped: "MappedReaction") -> "MappedReaction":
         if mapped.inputs[index].molecule.key != _water():
             continue
         graph, rows = mapped.graph, mapped.rows
-        for stem, _ in _bonded(graph, rows.searchsorted(mapped.starts[index]), AFTER):
+        for stem, _ in _bonded(graph, int(rows.searchsorted(mapped.starts[index])), AFTER):
             for oxygen in _lost(graph, stem, _OXYGEN):
                 if len(list(_carbons(graph, oxygen))) == 2:
                     return dry(mapped.swapping(mapped.starts[index], rows[oxygen]))

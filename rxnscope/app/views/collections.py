@@ -34,6 +34,9 @@ def page() -> None:
         _add(file)
         return
     names, stored = rxnscope.list_collections(), file.stored if file else None
+    # Choosing another collection drops the file from the URL, so any other name here is stale.
+    if stored and stored.name in names and st.query_params.get(_NAME, stored.name) != stored.name:
+        st.query_params[_NAME] = stored.name
     saved.warn_if_gone(COLLECTIONS, _NAME, names)
     if not names:
         _welcome()
